@@ -1,0 +1,1 @@
+//! Pin files for the boards that Ringsmith supports.

@@ -1,0 +1,1 @@
+//! rust-hdl descriptions of ring algorithms, and the Verilog made from them.

@@ -1,0 +1,1 @@
+//! A hardware generator and RTL co-simulator for ring algorithms.

@@ -1,0 +1,3 @@
+//! The `ringsmith` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The language in which Ringsmith's election protocols are written.

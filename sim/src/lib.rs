@@ -1,0 +1,1 @@
+//! Reference models, scenarios, exhaustive search and traces for ring algorithms.

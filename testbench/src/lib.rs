@@ -1,0 +1,1 @@
+//! Co-simulation, campaigns and proofs of ring hardware against its reference model.

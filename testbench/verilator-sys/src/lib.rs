@@ -1,0 +1,1 @@
+//! A thin binding that loads and drives models compiled by Verilator.
