@@ -1,1 +1,5 @@
-//! The language in which Ringsmith's election protocols are written.
+//! The language in which election protocols are written.
+
+mod program;
+
+pub use program::*;
