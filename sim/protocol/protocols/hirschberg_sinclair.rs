@@ -2,8 +2,13 @@
 
 enum Message {
     /// `hops` counts the links after the present one, so that a word can hold a whole lap.
-    Probe { owner: Word, hops: Word },
-    Reply { owner: Word },
+    Probe {
+        owner: Word,
+        hops: Word,
+    },
+    Reply {
+        owner: Word,
+    },
 }
 
 fn main(id: Word) -> ! {

@@ -1,0 +1,67 @@
+//! The protocols that come with Ringsmith.
+
+use crate::{Program, Source};
+
+/// One of the protocols that come with Ringsmith.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Builtin {
+    name: &'static str,
+    file: &'static str,
+    text: &'static str,
+}
+
+macro_rules! builtin {
+    ($name:literal, $file:literal) => {
+        Builtin { name: $name, file: $file, text: include_str!(concat!("../protocols/", $file)) }
+    };
+}
+
+impl Builtin {
+    /// Every built-in protocol.
+    pub const ALL: [Self; 15] = [
+        builtin!("stages", "stages.rs"),
+        builtin!("stages-minit", "stages_minit.rs"),
+        builtin!("stages-unordered", "stages_unordered.rs"),
+        builtin!("stages-tracking", "stages_tracking.rs"),
+        builtin!("stages-feedback", "stages_feedback.rs"),
+        builtin!("stages-feedback-minit", "stages_feedback_minit.rs"),
+        builtin!("alternate", "alternate.rs"),
+        builtin!("alternate-unoriented", "alternate_unoriented.rs"),
+        builtin!("uni-stages", "uni_stages.rs"),
+        builtin!("uni-alternate", "uni_alternate.rs"),
+        builtin!("min-max", "min_max.rs"),
+        builtin!("min-max-plus", "min_max_plus.rs"),
+        builtin!("le-lann", "le_lann.rs"),
+        builtin!("chang-roberts", "chang_roberts.rs"),
+        builtin!("hirschberg-sinclair", "hirschberg_sinclair.rs"),
+    ];
+
+    pub(crate) const PRELUDE: Self = builtin!("prelude", "prelude.rs");
+
+    /// The protocol of this name, in any letter case and with `_` or `-`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_lowercase().replace('_', "-");
+        Self::ALL.into_iter().find(|builtin| builtin.name == name)
+    }
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// What it does, in one line.
+    pub fn summary(self) -> &'static str {
+        let first_line = self.text.lines().next().unwrap_or_default();
+        first_line.trim_start_matches("//! ").trim_end_matches('.')
+    }
+
+    /// Its source file.
+    pub fn source(self) -> Source {
+        Source { name: self.file.into(), text: self.text.into() }
+    }
+
+    /// Its source file, parsed.
+    pub fn program(self) -> Program {
+        Program::parse(self.source()).expect("the built-in protocols are valid")
+    }
+}

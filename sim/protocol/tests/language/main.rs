@@ -1,0 +1,112 @@
+//! What the front end accepts, what it refuses, and what it makes of the built-in protocols.
+
+use ringsmith_protocol::{Builtin, Program, Source};
+
+fn parse(text: &str) -> Result<Program, String> {
+    Program::parse(Source { name: "mine.rs".into(), text: text.into() }).map_err(|e| e.to_string())
+}
+
+fn refusal_of_body(body: &str) -> String {
+    parse(&format!("fn main(id: Word) -> ! {{\n{body}\nrelay() }}")).expect_err(body)
+}
+
+#[test]
+fn builtins_stay_small() {
+    let sizes = Builtin::ALL.map(|builtin| {
+        let program = builtin.program().optimized();
+        let (steps, variables) = (program.steps.len(), program.variables);
+        format!("{}: {steps} steps, {variables} variables", builtin.name())
+    });
+    insta::assert_snapshot!(sizes.join("\n"));
+}
+
+#[test]
+fn errors_give_the_place_and_the_cause() {
+    let bodies = [
+        "let x = ;",
+        "send(Right, idd);",
+        "sned(Right, id);",
+        "send(id, Right);",
+        "send(Right);",
+        "let x = 1; x = 2;",
+        "let x;",
+        "let x = 256;",
+        "let x = id * 2;",
+        "let x = \"a\";",
+        "if id { }",
+        "let x = if id < 1 { 1 } else { Left };",
+        "match id { 0 => {} }",
+        "match (id < 1, Left) { (true, _) => {} (_, Left) => {} }",
+        "let 1 = id;",
+        "let (a, a) = (1, 2);",
+        "break;",
+        "loop { send(Right, id); }",
+        "for x in 0..3 { }",
+        "println!(\"{id}\");",
+        "let f = |x| x;",
+        "main(id);",
+        "return;",
+        "let x = (1;",
+    ];
+    let files = [
+        "",
+        "fn main(id: Word) {}",
+        "fn main(id: u8) -> ! { relay() }",
+        "fn main(id: Word) -> !",
+        "#[oriented] fn main() -> ! { relay() }",
+        "#![orientated] fn main() -> ! { relay() }",
+        "use stage::*;",
+        "struct Packet { id: Word }",
+        "struct Message { up: bool }",
+        "enum Message { A(Word, Word, Word, Word), B }",
+        "enum Message { Ping, Pong } fn main() { match receive(Left) { Ping => {} Pnog => {} } }",
+        "struct Message { a: Word, b: Word } fn main() { send(Left, Message { a: 1 }); }",
+        "const A: Word = A; fn main() { announce(A) }",
+        "fn f() {} fn f() {}",
+    ];
+    let bodies = bodies.map(|body| format!("{body}\n    {}", refusal_of_body(body)));
+    let files = files.map(|file| format!("{file}\n    {}", parse(file).expect_err(file)));
+    insta::assert_snapshot!([&bodies[..], &files[..]].concat().join("\n"));
+}
+
+#[test]
+fn deep_nesting_is_refused_before_the_stack_overflows() {
+    for depth in [400, 990, 5000] {
+        for (open, close) in [
+            ("(", ")"),
+            ("{", "}"),
+            ("!", ""),
+            ("*", ""),
+            ("1 + ", ""),
+            ("id = ", ""),
+            ("return ", ""),
+            ("", ".other()"),
+            ("", ".0 "),
+        ] {
+            let body = format!("let x = {}id{};", open.repeat(depth), close.repeat(depth));
+            let refusal = refusal_of_body(&body);
+            assert!(refusal.contains("nests too deeply"), "{open}{close} {depth}: {refusal}");
+        }
+        for open in ["|a, b| ", "&", "if ", "x as fn() -> ", "x as V<A, "] {
+            refusal_of_body(&format!("let x = {}id;", open.repeat(depth)));
+        }
+    }
+}
+
+#[test]
+fn programs_that_are_or_grow_too_large_are_refused() {
+    assert!(refusal_of_body(&"// padding\n".repeat(7000)).contains("too large"));
+    assert!(refusal_of_body(&"send(Left, id);".repeat(2100)).contains("too large"));
+    let doubling: String =
+        (0..40).map(|i| format!("fn f{i}() {{ f{0}(); f{0}(); }}", i + 1)).collect();
+    let refusal = parse(&format!("{doubling} fn f40() {{}} fn main() {{ f0(); relay() }}"));
+    assert!(refusal.unwrap_err().contains("too large"));
+    let tuples = format!("let a = (); {}", "let a = (a, a);".repeat(60));
+    assert!(refusal_of_body(&tuples).contains("at most 24 parts"));
+}
+
+#[test]
+fn a_file_saved_on_windows_is_the_same_program() {
+    let text = Builtin::named("Min_Max_Plus").unwrap().source().text;
+    assert_eq!(parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), parse(&text));
+}
