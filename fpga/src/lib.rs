@@ -1,1 +1,8 @@
 //! iCE40 boards, the bitstream flow and the serial monitor for Ringsmith.
+
+pub mod board;
+pub mod cost;
+pub mod export;
+pub mod flow;
+pub mod monitor;
+pub mod virtual_board;

@@ -1,1 +1,4 @@
-//! rust-hdl descriptions of ring algorithms, and the Verilog made from them.
+//! Hardware.
+
+pub mod board;
+pub mod election;

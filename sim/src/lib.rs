@@ -1,1 +1,13 @@
 //! Reference models, scenarios, exhaustive search and traces for ring algorithms.
+//!
+//! This crate cannot see the hardware, so the two can agree only by both being right.
+
+pub mod election;
+pub mod files;
+pub mod plot;
+pub mod progress;
+pub mod ring;
+pub mod scenario;
+pub mod table;
+pub mod typed;
+pub mod waveform;

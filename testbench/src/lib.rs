@@ -1,1 +1,9 @@
 //! Co-simulation, campaigns and proofs of ring hardware against its reference model.
+
+pub mod campaign;
+pub mod cosim;
+pub mod election;
+pub mod gates;
+pub mod prove;
+pub mod tools;
+pub mod verilator;

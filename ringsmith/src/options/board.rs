@@ -1,0 +1,4 @@
+//! Which board.
+
+#[derive(clap::Args)]
+pub struct BoardOptions {}

@@ -1,0 +1,121 @@
+//! Which design a verb works on, and in which hardware form.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use ringsmith_sim::typed;
+
+/// The design and its size.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Design")]
+pub struct DesignOptions {
+    /// A ring or an election, as named by `ringsmith list`
+    #[arg(value_name = "DESIGN")]
+    pub design: Option<String>,
+
+    /// Ring size [default: 8]; `check` also takes a range such as 2..9
+    #[arg(short = 'n', value_name = "N", value_parser = sizes)]
+    sizes: Option<Sizes>,
+
+    /// K for dijkstra-k [default: N]
+    #[arg(long, value_name = "K", value_parser = typed::number::<u32>)]
+    pub states: Option<u32>,
+
+    /// Wrap the ring as an arbiter with `req` and `grant` ports
+    #[arg(long)]
+    pub arbiter: bool,
+
+    /// Your own election protocol, in place of DESIGN
+    #[arg(long, value_name = "FILE", conflicts_with = "design")]
+    pub program: Option<PathBuf>,
+}
+
+/// The size of a ring that names none.
+pub const DEFAULT_SIZE: usize = 8;
+
+#[derive(Clone)]
+struct Sizes(Vec<usize>);
+
+fn sizes(text: &str) -> Result<Sizes> {
+    let sizes = typed::sizes(text)?;
+    ensure!(sizes.iter().all(|&n| n >= 2), "a ring needs at least 2 processes");
+    Ok(Sizes(sizes))
+}
+
+/// What the user named, in the catalogue's spelling.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Named<'a> {
+    Ring(&'static str),
+    Election(&'static str),
+    Program(&'a Path),
+}
+
+impl DesignOptions {
+    /// The design, or `None` if it was left out.
+    pub fn named(&self) -> Result<Option<Named<'_>>> {
+        let named = match (&self.program, &self.design) {
+            (Some(path), _) => Named::Program(path),
+            (None, Some(text)) => {
+                let name = typed::name("design", text, ring_names().chain(election_names()))?;
+                if ring_names().any(|ring| ring == name) {
+                    Named::Ring(name)
+                } else {
+                    Named::Election(name)
+                }
+            }
+            (None, None) => return Ok(None),
+        };
+        if !matches!(named, Named::Ring(_)) {
+            ensure!(!self.arbiter, "`--arbiter` wraps a token ring, not an election");
+            ensure!(self.states.is_none(), "`--states` is for dijkstra-k, not for an election");
+        }
+        Ok(Some(named))
+    }
+
+    /// The design, which must have been given.
+    pub fn required(&self) -> Result<Named<'_>> {
+        match self.named()? {
+            Some(named) => Ok(named),
+            None => bail!("name a design, such as `three-bit`; `ringsmith list` shows them all"),
+        }
+    }
+
+    /// The one size given with `-n`, if any.
+    pub fn size(&self) -> Result<Option<usize>> {
+        match self.sizes() {
+            None => Ok(None),
+            Some(&[n]) => Ok(Some(n)),
+            Some(_) => bail!("`-n` takes one size here; `check` and `compare` take several"),
+        }
+    }
+
+    /// Every size given with `-n`, if any.
+    pub fn sizes(&self) -> Option<&[usize]> {
+        self.sizes.as_ref().map(|sizes| sizes.0.as_slice())
+    }
+}
+
+fn ring_names() -> impl Iterator<Item = &'static str> {
+    "three-bit one-bit one-bit-t-only two-bit dijkstra-k dijkstra-3 dijkstra-4 five-state multi-clock".split(' ')
+}
+
+fn election_names() -> impl Iterator<Item = &'static str> {
+    "stages stages-minit stages-unordered stages-tracking stages-feedback stages-feedback-minit alternate alternate-unoriented uni-stages uni-alternate min-max min-max-plus le-lann chang-roberts hirschberg-sinclair".split(' ')
+}
+
+/// The form that the hardware takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hardware")]
+pub struct HardwareOptions {
+    /// Name of the top module, and prefix of the others
+    #[arg(long, value_name = "NAME")]
+    pub name: Option<String>,
+
+    /// `chain`: N instances of a cell. `vector`: N-bit registers, which simulate faster [default: chain]
+    #[arg(long, value_name = "S")]
+    pub style: Option<String>,
+
+    /// Width of an election's IDs in hardware, 8 or 16 [default: the smaller that fits]
+    #[arg(long, value_name = "B", value_parser = typed::number::<usize>)]
+    pub id_bits: Option<usize>,
+}

@@ -1,0 +1,4 @@
+//! How an election runs.
+
+#[derive(clap::Args)]
+pub struct ElectionRun {}

@@ -1,0 +1,4 @@
+//! How a ring runs.
+
+#[derive(clap::Args)]
+pub struct RingRun {}

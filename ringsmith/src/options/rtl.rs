@@ -1,0 +1,4 @@
+//! The user's own Verilog.
+
+#[derive(clap::Args)]
+pub struct RtlOptions {}

@@ -1,0 +1,57 @@
+//! Options of a single run, ring or election alike.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use ringsmith_sim::typed;
+
+use super::design::{DesignOptions, Named};
+
+/// Where a run comes from and where it is recorded.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Run")]
+pub struct RunOptions {
+    /// Seed of every random choice; the same seed gives the same run anywhere [default: 1]
+    #[arg(long, value_name = "S", value_parser = typed::number::<u64>)]
+    pub seed: Option<u64>,
+
+    /// Replay a saved scenario; DESIGN may then be left out
+    #[arg(long, value_name = "FILE")]
+    pub scenario: Option<PathBuf>,
+
+    /// Save the run as a scenario
+    #[arg(long, value_name = "FILE")]
+    pub save_scenario: Option<PathBuf>,
+
+    /// Write the waveform, and a GTKWave save file beside it
+    #[arg(long, value_name = "FILE")]
+    pub vcd: Option<PathBuf>,
+
+    /// Draw a space-time diagram
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+}
+
+/// The seed of a run that names none.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// What `cosim` runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Level {
+    /// The Verilog as written
+    Rtl,
+    /// Yosys's iCE40 netlist
+    Gates,
+    /// The board's bitstream, unpacked again and driven through its pins
+    Bitstream,
+}
+
+impl RunOptions {
+    /// Whether the run is of a token ring, going by the design or else by the scenario.
+    pub fn is_ring(&self, design: &DesignOptions) -> Result<bool> {
+        if let (None, Some(path)) = (design.named()?, &self.scenario) {
+            return Ok(!std::fs::read_to_string(path)?.contains("\"ids\""));
+        }
+        Ok(matches!(design.required()?, Named::Ring(_)))
+    }
+}

@@ -1,0 +1,10 @@
+//! The `list` verb.
+
+use crate::report::{Context, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
+    anyhow::bail!("`list` is not built yet")
+}

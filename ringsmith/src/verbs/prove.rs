@@ -1,0 +1,10 @@
+//! The `prove` verb.
+
+use crate::report::{Context, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
+    anyhow::bail!("`prove` is not built yet")
+}
