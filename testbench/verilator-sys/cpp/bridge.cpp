@@ -1,0 +1,93 @@
+// The C interface to a model. It is compiled once, with Verilator's runtime.
+#include "bridge.h"
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "verilated.h"
+#include "verilated_syms.h"
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace {
+
+struct Instance {
+    VerilatedContext context;
+    Vmodel* model = nullptr;
+    std::string failure;
+};
+
+[[noreturn]] void halt(const char* file, int line, const std::string& reason) {
+    const std::string place = file && *file ? file + (':' + std::to_string(line)) + ": " : "";
+    throw std::runtime_error{place + reason};
+}
+
+bool is_bits(VerilatedVarType type) {
+    return type == VLVT_UINT8 || type == VLVT_UINT16 || type == VLVT_UINT32 || type == VLVT_UINT64
+           || type == VLVT_WDATA;
+}
+
+}  // namespace
+
+void vl_finish(const char* file, int line, const char*) { halt(file, line, "$finish"); }
+
+void vl_stop(const char* file, int line, const char*) {
+    halt(file, line, "$stop, $error or a failed assertion");
+}
+
+void vl_fatal(const char* file, int line, const char*, const char* reason) {
+    halt(file, line, reason);
+}
+
+EXPORT Instance* verilator_sys_create() {
+    auto instance = std::make_unique<Instance>();
+    instance->context.threads(1);
+    try {
+        instance->model = create_model(&instance->context);
+    } catch (const std::exception&) { return nullptr; }
+    return instance.release();
+}
+
+// The runtime finds its context through the thread, and an instance may move between threads.
+EXPORT void verilator_sys_enter(Instance* instance) {
+    Verilated::threadContextp(&instance->context);
+}
+
+EXPORT void verilator_sys_destroy(Instance* instance) {
+    verilator_sys_enter(instance);
+    destroy_model(instance->model);
+    delete instance;
+}
+
+// Returns null, or the reason why the model stopped.
+EXPORT const char* verilator_sys_evaluate(Instance* instance) {
+    try {
+        evaluate_model(instance->model);
+        return nullptr;
+    } catch (const std::exception& error) {
+        instance->failure = error.what();
+        return instance->failure.c_str();
+    }
+}
+
+EXPORT void verilator_sys_describe(Instance* instance, Visitor visit, void* visitor) {
+    describe_ports(instance->model, visit, visitor);
+    for (const auto& [path, scope] : *instance->context.scopeNameMap()) {
+        if (!scope->varsp()) continue;
+        for (const auto& [name, variable] : *scope->varsp()) {
+            if (variable.isParam() || variable.udims() > 1 || !is_bits(variable.vltype())) continue;
+            const bool is_array = variable.udims() == 1;
+            const Description description{path,
+                                          name,
+                                          variable.datap(),
+                                          variable.entSize(),
+                                          variable.left(0),
+                                          variable.right(0),
+                                          is_array ? variable.low(1) : 0,
+                                          is_array ? static_cast<uint32_t>(variable.elements(1)) : 0,
+                                          0};
+            visit(visitor, &description);
+        }
+    }
+}
