@@ -1,1 +1,149 @@
-//! The verilator layer.
+//! Compiling any Verilog with Verilator into a library that runs in this process.
+//!
+//! ```
+//! use ringsmith_testbench::tools::Verilog;
+//! use ringsmith_testbench::verilator::{self, Clock, Cycle, Options};
+//!
+//! let text = "module adder(input clk, input [7:0] step, output [7:0] sum);
+//!               reg [7:0] total = 0;
+//!               always @(posedge clk) total <= total + step;
+//!               assign sum = total;
+//!             endmodule";
+//! let options = Options::default().public("adder", "total");
+//! let mut model = verilator::compile(&Verilog::generated("adder", text), &options)?.instantiate()?;
+//! model.set(model.signal("total")?, 100);
+//! let cycle = Cycle {
+//!     clock: Clock::Every(model.bus([[model.port("clk")?]])),
+//!     inputs: model.bus([[model.port("step")?]]),
+//!     outputs: model.bus([[model.port("sum")?]]),
+//!     before_edge: None,
+//! };
+//! let mut sums = [0; 3];
+//! model.run(&cycle, 3, &[1, 2, 3], &mut sums)?;
+//! assert_eq!(sums, [101, 103, 106]);
+//! # Ok::<(), ringsmith_testbench::tools::ToolError>(())
+//! ```
+
+mod cxx;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use ringsmith_sim::progress::Progress;
+use verilator_sys::glue;
+pub use verilator_sys::{Bus, Clock, Cycle, Direction, Library, Model, Signal, Variable};
+
+use crate::tools::cache::{self, Key};
+use crate::tools::{IoContext, Tool, ToolError, Verilog};
+
+const LIBRARY: &str = "model.so";
+
+const ARGUMENTS: &[&str] = &[
+    "--cc",
+    "-O3",
+    "--no-timing",
+    "--no-decoration",
+    "-Wno-fatal",
+    "-Wno-lint",
+    "-Wno-style",
+    // An iCE40 powers on as zeros.
+    "--x-initial",
+    "0",
+    "--x-assign",
+    "0",
+    // Generate loops may run 16 times as long as this.
+    "--unroll-count",
+    "1100",
+    // The C++ compiler's time grows faster than the length of a function.
+    "--output-split",
+    "5000",
+    "--output-split-cfuncs",
+    "500",
+];
+
+/// How hard the C++ compiler works on a design.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// The shortest build, for a large design that runs briefly.
+    QuickBuild,
+    /// Most of the speed for a fraction of the build time.
+    #[default]
+    Balanced,
+    /// The fastest run.
+    FastRun,
+}
+
+/// What a build offers beyond the top module's ports.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    public: BTreeSet<(String, String)>,
+    effort: Effort,
+}
+
+impl Options {
+    /// Lets a register, wire or array be read and written, in every instance of `module`.
+    ///
+    /// Either name may hold `*`. Logic that depends on such a variable is evaluated more often.
+    pub fn public(mut self, module: &str, variable: &str) -> Self {
+        self.public.insert((module.to_owned(), variable.to_owned()));
+        self
+    }
+
+    /// Trades build time against speed.
+    pub fn effort(mut self, effort: Effort) -> Self {
+        self.effort = effort;
+        self
+    }
+
+    fn configuration(&self) -> String {
+        let mut rules = self.public.iter().map(|(module, variable)| {
+            format!("public_flat_rw -module {module:?} -var {variable:?}\n")
+        });
+        format!("`verilator_config\n{}", rules.join(""))
+    }
+}
+
+/// Compiles a design, unless the cache has it already, and loads it.
+///
+/// The code uses no optional CPU features, so machines that differ in those may share a cache.
+pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError> {
+    let key = Key::new("verilator").with_tool(Tool::Verilator)?.with_all(ARGUMENTS);
+    let key = cxx::add_settings(key, options.effort)?.with(options.configuration());
+    let entry = design.add_to(key).folder(|folder| {
+        let _progress = Progress::new(format!("compiling {}", design.top()), None);
+        let work = folder.join("work");
+        fs::create_dir(&work).cannot("make", &work)?;
+        let kit = verilate(&work, design, options)?;
+        cxx::build(&work, &kit, options.effort, &folder.join(LIBRARY))?;
+        fs::remove_dir_all(&work).cannot("remove", &work)
+    })?;
+    Ok(Library::open(&entry.join(LIBRARY))?)
+}
+
+/// Fills `folder` with a design's C++, and returns the folder of Verilator's own headers.
+fn verilate(folder: &Path, design: &Verilog, options: &Options) -> Result<PathBuf, ToolError> {
+    cache::write(folder, "public.vlt", options.configuration())?;
+    design.hand_to(folder, |files, parameters| {
+        Tool::Verilator
+            .job()?
+            .args(ARGUMENTS)
+            .args(["--prefix", glue::CLASS, "--Mdir", ".", "--top-module", design.top()])
+            .args(parameters.iter().map(|(name, value)| format!("-G{name}={value}")))
+            .arg("public.vlt")
+            .args(files)
+            .in_folder(folder)
+            .run()
+    })?;
+    let header = cache::read(folder, &format!("{}.h", glue::CLASS))?;
+    cache::write(folder, "ports.inc", glue::port_list(&header))?;
+    let makefile = cache::read(folder, &format!("{}.mk", glue::CLASS))?;
+    let root = makefile.lines().find_map(|line| line.strip_prefix("VERILATOR_ROOT = "));
+    let root = root.ok_or_else(|| ToolError::Failed {
+        tool: Tool::Verilator,
+        message: "its makefile does not say where it is installed".to_owned(),
+    })?;
+    Ok(Path::new(root).join("include"))
+}

@@ -1,0 +1,150 @@
+//! Folders of build results, named after everything that went into them.
+//!
+//! An entry is built under a lock in a scratch folder and then renamed into place, so runs may
+//! share a cache, and one that is killed leaves nothing that a later run would trust.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, io, thread};
+
+use itertools::Itertools;
+use ringsmith_sim::progress;
+use sha2::{Digest, Sha256};
+
+use super::{IoContext, Tool, ToolError};
+
+const LAYOUT_VERSION: &str = "v1";
+const MANIFEST: &str = "manifest.txt";
+const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// The cache's folder: `RINGSMITH_CACHE`, or `ringsmith` in the user's cache folder.
+pub fn root() -> Result<PathBuf, ToolError> {
+    let root = match env::var_os("RINGSMITH_CACHE").filter(|value| !value.is_empty()) {
+        Some(chosen) => PathBuf::from(chosen),
+        None => dirs::cache_dir().ok_or(ToolError::NoCache)?.join("ringsmith"),
+    };
+    std::path::absolute(&root).cannot("find", &root)
+}
+
+/// Everything that determines the contents of one cache entry.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Key {
+    kind: &'static str,
+    hasher: Sha256,
+}
+
+impl Key {
+    /// Starts a key. Entries of one `kind` share a folder of that name.
+    pub fn new(kind: &'static str) -> Self {
+        let hasher = Sha256::new();
+        Self { kind, hasher }.with(env!("CARGO_PKG_VERSION"))
+    }
+
+    /// Adds an input.
+    pub fn with(mut self, input: impl AsRef<[u8]>) -> Self {
+        let input = input.as_ref();
+        self.hasher.update((input.len() as u64).to_le_bytes());
+        self.hasher.update(input);
+        self
+    }
+
+    /// Adds a list of inputs.
+    pub fn with_all(self, inputs: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
+        inputs.into_iter().fold(self, Self::with).with("end of list")
+    }
+
+    /// Adds a tool's version.
+    pub fn with_tool(self, tool: Tool) -> Result<Self, ToolError> {
+        Ok(self.with(tool.version()?))
+    }
+
+    /// The inputs so far, as 32 hex digits.
+    pub fn digest(&self) -> String {
+        format!("{:x}", self.hasher.clone().finalize())[..32].to_owned()
+    }
+
+    /// The entry's folder. If there is none yet, `build` first fills an empty one.
+    ///
+    /// That folder is then renamed, so nothing in it may hold its path. Nothing is kept of a build
+    /// that fails, and a finished entry must not be changed.
+    pub fn folder<E: From<ToolError>>(
+        &self,
+        build: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<PathBuf, E> {
+        let shelf = root()?.join(LAYOUT_VERSION).join(self.kind);
+        let entry = shelf.join(self.digest());
+        if is_whole(&entry) {
+            return Ok(entry);
+        }
+        fs::create_dir_all(&shelf).cannot("make the cache folder", &shelf)?;
+        let _lock = lock(&entry.with_extension("lock"))?;
+        if is_whole(&entry) {
+            return Ok(entry);
+        }
+        // The compiler of a killed build may still be writing, so each build has its own folder.
+        let attempts = entry.with_extension("partial");
+        let _ = fs::remove_dir_all(&attempts);
+        let _ = fs::remove_dir_all(&entry);
+        let scratch = fs::create_dir_all(&attempts)
+            .and_then(|()| tempfile::tempdir_in(&attempts))
+            .cannot("write in the cache folder", &shelf)?;
+        let work = scratch.path().join("work");
+        fs::create_dir(&work).cannot("make", &work)?;
+        let built = build(&work).and_then(|()| {
+            let manifest = list_files(&work).cannot("read", &work)?;
+            write(&work, MANIFEST, manifest)?;
+            Ok(fs::rename(&work, &entry).cannot("make", &entry)?)
+        });
+        let _ = fs::remove_dir_all(&attempts);
+        built.map(|()| entry)
+    }
+}
+
+/// Writes the file `name` in a build folder.
+pub fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<(), ToolError> {
+    let path = folder.join(name);
+    fs::write(&path, contents).cannot("write", &path)
+}
+
+/// Reads the text file `name` in a build folder or an entry.
+pub fn read(folder: &Path, name: &str) -> Result<String, ToolError> {
+    let path = folder.join(name);
+    fs::read_to_string(&path).cannot("read", &path)
+}
+
+/// Whether no file of an entry has since been removed or cut short, as by a cleaner or a crash.
+fn is_whole(entry: &Path) -> bool {
+    match (read(entry, MANIFEST), list_files(entry)) {
+        (Ok(built), Ok(present)) => built == present,
+        _ => false,
+    }
+}
+
+fn list_files(folder: &Path) -> io::Result<String> {
+    let mut lines = Vec::new();
+    for file in fs::read_dir(folder)? {
+        let file = file?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() && file.file_name() != MANIFEST {
+            lines.push(format!("{} {}\n", file.file_name().display(), metadata.len()));
+        }
+    }
+    Ok(lines.into_iter().sorted().collect())
+}
+
+/// Waits for the lock by polling, so that Ctrl-C is noticed. The system frees it if we are killed.
+fn lock(path: &Path) -> Result<File, ToolError> {
+    let file = File::create(path).cannot("write", path)?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).cannot("lock", path),
+            Err(TryLockError::WouldBlock) if progress::interrupted() => {
+                return Err(ToolError::Interrupted);
+            }
+            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_POLL_INTERVAL),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The tool layer, the Verilator binding and ring co-simulation.
+
+mod binding;
+mod tools;

@@ -1,0 +1,152 @@
+//! Sources, state paths, the cache and Yosys.
+
+use std::fs;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use ringsmith_testbench::tools::cache::{self, Key};
+use ringsmith_testbench::tools::yosys::{self, Module};
+use ringsmith_testbench::tools::{BitRange, StatePath, Tool, ToolError, Verilog, Version, ice40};
+use ringsmith_testbench::verilator::{self, Options};
+
+fn awkward_folder() -> tempfile::TempDir {
+    tempfile::Builder::new().prefix("a b; \"c\" $d #").tempdir().unwrap()
+}
+
+fn read_by_yosys(design: &Verilog) -> Result<Module, ToolError> {
+    let folder = yosys::run(design, "hierarchy -check; proc; flatten; write_json out.json", None)?;
+    Module::read(&folder, "out.json", design.top())
+}
+
+#[test]
+fn both_tools_follow_includes_macros_and_parameters_under_any_path() {
+    let folder = awkward_folder();
+    let (top, headers) = (folder.path().join("my top.v"), folder.path().join("head ers"));
+    fs::create_dir(&headers).unwrap();
+    let text = "\u{feff}`include \"outer.vh\"\r\n\
+                module top #(parameter M = 1) (output [`INNER + `GIVEN + M - 1:0] wide);\r\n\
+                assign wide = 0;\r\nendmodule\r\n";
+    fs::write(&top, text).unwrap();
+    fs::write(headers.join("outer.vh"), "`include \"inner one.vh\"\n").unwrap();
+    for inner in [1, 2] {
+        fs::write(headers.join("inner one.vh"), format!("`define INNER {inner}\n")).unwrap();
+        let design =
+            Verilog::read("top", &[&top], std::slice::from_ref(&headers), &["GIVEN=10".into()]);
+        let design = design.unwrap().with_parameter("M", "5'h14").unwrap().with_size(8);
+        assert_eq!(read_by_yosys(&design).unwrap().ports["wide"].bits.len(), 30 + inner);
+        let model =
+            verilator::compile(&design, &Options::default()).unwrap().instantiate().unwrap();
+        assert_eq!(model.port("wide").unwrap().width(), 30 + inner);
+    }
+}
+
+#[test]
+fn errors_name_the_users_file_and_line() {
+    let folder = awkward_folder();
+    let path = folder.path().join("broken.v");
+    fs::write(&path, "module top;\n  wire a\nendmodule\n").unwrap();
+    let design = Verilog::read("top", &[&path], &[], &[]).unwrap();
+    let errors = [
+        read_by_yosys(&design).unwrap_err(),
+        verilator::compile(&design, &Options::default()).unwrap_err(),
+    ];
+    for error in errors.map(|error| error.to_string()) {
+        assert!(error.contains("broken.v:3") && error.contains("syntax error"), "{error}");
+    }
+}
+
+#[test]
+fn text_that_could_change_a_script_is_refused() {
+    let no_files: [&Path; 0] = [];
+    assert!(Verilog::read("top; shell", &no_files, &[], &[]).is_err());
+    assert!(Verilog::read("top", &no_files, &[], &["A=1\n`include \"x\"".into()]).is_err());
+    let design = || Verilog::generated("top", "");
+    assert!(design().with_parameter("N", "1; shell").is_err());
+    assert!(design().with_parameter("N M", "1").is_err());
+}
+
+#[test]
+fn synthesis_keeps_the_names_of_the_state() {
+    let design = Verilog::generated("ring", include_str!("plain_ring.v")).with_size(3);
+    let netlist = ice40::synthesize(&design).unwrap();
+    let module = netlist.module().unwrap();
+    let (bits, _) = module.look_up("g[2].c.ready").unwrap();
+    let mut flip_flops = module.cells.iter().filter(|(_, cell)| cell.kind.starts_with("SB_DFF"));
+    assert_eq!(flip_flops.clone().count(), 9);
+    let (name, _) = flip_flops.find(|(_, cell)| cell.connections["Q"] == bits).unwrap();
+    let options = Options::default().public("SB_DFF*", "Q");
+    let library = verilator::compile(&netlist.simulation().unwrap(), &options).unwrap();
+    library.instantiate().unwrap().signal(&format!("{name}.Q")).unwrap();
+}
+
+#[test]
+fn a_state_path_finds_a_bit_in_each_layout() {
+    let declared = |name: &str| {
+        let (left, right) = match name {
+            "g[2].x" | "words.x[2]" => (1, 0),
+            "packed.x" => (7, 0),
+            "ascending.x" => (0, 7),
+            "x1" => (3, 0),
+            _ => return None,
+        };
+        Some((name.to_owned(), BitRange { left, right }))
+    };
+    let locate =
+        |pattern: &str, cell| pattern.parse::<StatePath>()?.locate(cell, "x", 1, 2, declared);
+    assert_eq!(locate("g[{i}].{field}", 2), Ok(("g[2].x".into(), 1)));
+    assert_eq!(locate("words.{field}[{i}]", 2), Ok(("words.x[2]".into(), 1)));
+    assert_eq!(locate("packed.{field}[{i}]", 2), Ok(("packed.x".into(), 5)));
+    assert_eq!(locate("ascending.{field}[{i}]", 2), Ok(("ascending.x".into(), 3)));
+    assert_eq!(locate("{field}{bit}[{i}]", 2), Ok(("x1".into(), 2)));
+    assert!(locate("packed.{field}[{i}]", 4).is_err());
+    for malformed in ["", "{field}", "g[{i}.x", "g[{i}].{feild}", "g[{i}].*", "a b[{i}]"] {
+        assert!(malformed.parse::<StatePath>().is_err(), "{malformed}");
+    }
+}
+
+#[test]
+fn an_entry_is_built_once_and_again_only_if_it_failed_or_was_damaged() {
+    let unique = awkward_folder();
+    let key = Key::new("test").with(unique.path().as_os_str().as_encoded_bytes());
+    let builds = AtomicUsize::new(0);
+    let fetch = || {
+        let entry = key.folder(|folder| {
+            builds.fetch_add(1, SeqCst);
+            std::thread::sleep(Duration::from_millis(50));
+            cache::write(folder, "result", "whole")
+        });
+        assert_eq!(cache::read(entry.as_ref().unwrap(), "result").unwrap(), "whole");
+        entry.unwrap()
+    };
+    assert!(key.folder(|_| Err(ToolError::Interrupted)).is_err());
+    std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(fetch)).map(|run| run.join().unwrap()));
+    assert_eq!(builds.load(SeqCst), 1);
+    cache::write(&fetch(), "result", "").unwrap();
+    let entry = fetch();
+    assert_eq!(builds.load(SeqCst), 2);
+    fs::remove_dir_all(&entry).unwrap();
+    fs::remove_file(entry.with_extension("lock")).unwrap();
+}
+
+#[test]
+fn a_time_limit_stops_a_tool_and_its_children() {
+    let folder = awkward_folder();
+    fs::write(folder.path().join("slow.ys"), "!sleep 2 && touch survived\n").unwrap();
+    let job = Tool::Yosys.job().unwrap().args(["-s", "slow.ys"]).in_folder(folder.path());
+    let error = job.timeout(Duration::from_millis(500)).run().unwrap_err();
+    assert!(matches!(error, ToolError::TimedOut { .. }), "{error}");
+    std::thread::sleep(Duration::from_secs(3));
+    assert!(!folder.path().join("survived").exists());
+}
+
+#[test]
+fn versions_are_found_in_each_tools_banner() {
+    for (banner, version) in [
+        ("Verilator 5.006 2023-01-22 rev (Debian 5.006-3)", "5.006"),
+        ("Yosys 0.69+ (git sha1 9f09efcdb)", "0.69"),
+        ("nextpnr-ice40 -- Next Generation Place and Route (Version 0.4-1+b1)", "0.4"),
+    ] {
+        assert_eq!(Version::find(banner).unwrap().to_string(), version);
+    }
+}
