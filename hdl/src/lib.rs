@@ -1,4 +1,15 @@
-//! Hardware.
+//! rust-hdl descriptions of ring algorithms, and the Verilog made from them.
+//!
+//! A description is lowered to a [`netlist`], which is transformed and then printed. rust-hdl's
+//! own types stay inside this crate.
 
 pub mod board;
 pub mod election;
+mod error;
+mod identifier;
+mod lower;
+pub mod netlist;
+mod primitives;
+mod print;
+
+pub use error::Error;

@@ -1,0 +1,38 @@
+//! Why a design cannot be generated.
+
+/// A request for hardware that cannot be met.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No ring has this name.
+    #[error("there is no ring `{0}`")]
+    UnknownRing(String),
+    /// A number is outside its limits.
+    #[error("{what} must be from {least} to {most}, not {given}")]
+    OutOfRange {
+        /// What the number counts.
+        what: &'static str,
+        /// The number asked for.
+        given: usize,
+        /// The lower limit.
+        least: usize,
+        /// The upper limit.
+        most: usize,
+    },
+    /// The name for the top module would not work.
+    #[error("a module cannot be called `{name}`: {reason}")]
+    Name {
+        /// The name asked for.
+        name: String,
+        /// What is wrong with it.
+        reason: &'static str,
+    },
+    /// An option makes no sense for this design.
+    #[error("`{design}` {reason}")]
+    Unsupported {
+        /// The design's name.
+        design: &'static str,
+        /// Why not.
+        reason: &'static str,
+    },
+}
