@@ -11,5 +11,6 @@ mod lower;
 pub mod netlist;
 mod primitives;
 mod print;
+pub mod ring;
 
 pub use error::Error;

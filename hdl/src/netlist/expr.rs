@@ -167,6 +167,10 @@ impl Expr {
     pub fn binary(&self, op: BinaryOp, other: &Self) -> Self {
         let same_width = op.is_shift() || self.width == other.width;
         assert!(same_width, "{self:?} and {other:?} differ in width");
+        // Lint tools object to a comparison that the width already decides.
+        if op == BinaryOp::Greater && other.value() == Some(low_bits(u128::MAX, self.width)) {
+            return Self::bit_constant(false);
+        }
         for (constant, rest) in [(self, other), (other, self)] {
             match (op, constant.as_bit()) {
                 (BinaryOp::And, Some(true)) | (BinaryOp::Or | BinaryOp::Xor, Some(false)) => {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use ringsmith_hdl::ring::{self, Ring, Style};
 use ringsmith_sim::typed;
 
 /// The design and its size.
@@ -56,8 +57,8 @@ impl DesignOptions {
         let named = match (&self.program, &self.design) {
             (Some(path), _) => Named::Program(path),
             (None, Some(text)) => {
-                let name = typed::name("design", text, ring_names().chain(election_names()))?;
-                if ring_names().any(|ring| ring == name) {
+                let name = typed::name("design", text, ring::names().chain(election_names()))?;
+                if ring::names().any(|ring| ring == name) {
                     Named::Ring(name)
                 } else {
                     Named::Election(name)
@@ -89,14 +90,15 @@ impl DesignOptions {
         }
     }
 
+    /// The hardware of the ring called `name`, at the size given or the default.
+    pub fn ring(&self, name: &str) -> Result<Ring> {
+        Ok(Ring::new(name, self.size()?.unwrap_or(DEFAULT_SIZE), self.states)?)
+    }
+
     /// Every size given with `-n`, if any.
     pub fn sizes(&self) -> Option<&[usize]> {
         self.sizes.as_ref().map(|sizes| sizes.0.as_slice())
     }
-}
-
-fn ring_names() -> impl Iterator<Item = &'static str> {
-    "three-bit one-bit one-bit-t-only two-bit dijkstra-k dijkstra-3 dijkstra-4 five-state multi-clock".split(' ')
 }
 
 fn election_names() -> impl Iterator<Item = &'static str> {
@@ -112,10 +114,27 @@ pub struct HardwareOptions {
     pub name: Option<String>,
 
     /// `chain`: N instances of a cell. `vector`: N-bit registers, which simulate faster [default: chain]
-    #[arg(long, value_name = "S")]
-    pub style: Option<String>,
+    #[arg(long, value_name = "S", value_parser = style)]
+    pub style: Option<Style>,
 
     /// Width of an election's IDs in hardware, 8 or 16 [default: the smaller that fits]
     #[arg(long, value_name = "B", value_parser = typed::number::<usize>)]
     pub id_bits: Option<usize>,
+}
+
+fn style(text: &str) -> Result<Style> {
+    let name = typed::name("style", text, Style::ALL.map(Style::name))?;
+    Ok(Style::ALL.into_iter().find(|style| style.name() == name).unwrap_or_default())
+}
+
+impl HardwareOptions {
+    /// These options as they apply to a ring.
+    pub fn for_ring(&self, arbiter: bool) -> Result<ring::Options> {
+        ensure!(self.id_bits.is_none(), "`--id-bits` applies to elections, not to token rings");
+        Ok(ring::Options {
+            name: self.name.clone(),
+            style: self.style.unwrap_or_default(),
+            arbiter,
+        })
+    }
 }

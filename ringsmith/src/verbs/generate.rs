@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::election;
-use crate::options::design::{DesignOptions, HardwareOptions};
+use super::{ELECTIONS_ONLY, election};
+use crate::options::design::{DesignOptions, HardwareOptions, Named};
 use crate::report::{Context, Outcome};
 
 /// Write a design as Verilog
@@ -26,7 +26,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    election::generate::run(args, context)
+    let Named::Ring(name) = args.design.required()? else {
+        return election::generate::run(args, context);
+    };
+    context.refuse::<election::generate::Options>(ELECTIONS_ONLY)?;
+    let ring = args.design.ring(name)?;
+    ring.ensure_enough_states()?;
+    let options = args.hardware.for_ring(args.design.arbiter)?;
+    deliver(args, context, &ring.top_name(&options), &ring.verilog(&options)?)
 }
 
 /// Hands `text`, which holds the module `top`, to wherever the user asked for it.

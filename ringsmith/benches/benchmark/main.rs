@@ -1,0 +1,45 @@
+//! Times the release binary beside the baselines, and prints Markdown tables.
+//!
+//! `cargo bench` runs every area; `cargo bench -- cosim check` runs those named.
+
+mod baselines;
+mod harness;
+
+mod boards;
+mod campaign;
+mod check;
+mod cosim;
+mod elections;
+mod node;
+mod prove;
+mod verbs;
+
+use harness::Bench;
+
+type Area = (&'static str, fn(&mut Bench));
+
+const AREAS: [Area; 8] = [
+    ("cosim", cosim::run),
+    ("campaign", campaign::run),
+    ("check", check::run),
+    ("elections", elections::run),
+    ("prove", prove::run),
+    ("node", node::run),
+    ("boards", boards::run),
+    ("verbs", verbs::run),
+];
+
+fn main() -> anyhow::Result<()> {
+    let wanted = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+    let wanted = wanted
+        .map(|text| ringsmith::sim::typed::name("area", &text, AREAS.map(|(name, _)| name)))
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut bench = Bench::new();
+    for (name, run) in AREAS {
+        if wanted.is_empty() || wanted.contains(&name) {
+            println!("\n## {name}\n\n| what | measured | target | |\n|---|---|---|---|");
+            run(&mut bench);
+        }
+    }
+    Ok(())
+}
