@@ -1,0 +1,188 @@
+//! Numbers each state of a node and of a link as it is met, and remembers how it changes.
+//!
+//! A ring has very many states but its parts have few, so the search runs the program rarely.
+
+use std::hash::Hash;
+use std::ops::Index;
+
+use ringsmith_protocol::{Operand, Port, Program, Variable};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::election::machine::{Control, Effects, Machine, Spins};
+use crate::election::{Packet, Waiting};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct NodeState(u32);
+
+/// The contents of a link. The default is an empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct LinkState(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct PacketId(u32);
+
+/// What a node takes, or `None` for waking.
+pub(super) type Input = Option<(Port, PacketId)>;
+
+#[derive(Clone)]
+pub(super) struct Reaction {
+    pub next: NodeState,
+    pub sends: SmallVec<[(Port, PacketId); 2]>,
+    /// How many of the sends count as messages.
+    pub messages: u32,
+}
+
+struct Numbering<T> {
+    items: Vec<T>,
+    numbers: FxHashMap<T, u32>,
+}
+
+impl<T: Clone + Eq + Hash> Numbering<T> {
+    fn new() -> Self {
+        Self { items: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    fn number(&mut self, item: T) -> u32 {
+        *self.numbers.entry(item).or_insert_with_key(|item| {
+            self.items.push(item.clone());
+            self.items.len() as u32 - 1
+        })
+    }
+}
+
+impl<T> Index<u32> for Numbering<T> {
+    type Output = T;
+
+    fn index(&self, number: u32) -> &T {
+        &self.items[number as usize]
+    }
+}
+
+/// The states of nodes.
+pub(super) struct Nodes<'a> {
+    program: &'a Program,
+    live: &'a [Vec<Variable>],
+    reads_initiator: bool,
+    /// With the values of the live variables alone, since the others cannot matter.
+    states: Numbering<(Control, Vec<u32>)>,
+    packets: Numbering<Packet>,
+    reactions: FxHashMap<(NodeState, Input), Reaction>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn new(program: &'a Program, live: &'a [Vec<Variable>]) -> Self {
+        let reads_initiator = program.steps.iter().any(|s| s.reads().contains(&Operand::Initiator));
+        let (states, packets) = (Numbering::new(), Numbering::new());
+        Self { program, live, reads_initiator, states, packets, reactions: FxHashMap::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.reactions.len()
+    }
+
+    pub fn asleep(&mut self, id: u32, initiator: bool) -> NodeState {
+        NodeState(self.states.number((Control::asleep(id, initiator), Vec::new())))
+    }
+
+    pub fn control(&self, state: NodeState) -> Control {
+        self.states[state.0].0
+    }
+
+    pub fn packet(&self, id: PacketId) -> Packet {
+        self.packets[id.0]
+    }
+
+    pub fn react(&mut self, state: NodeState, input: Input) -> Result<Reaction, Spins> {
+        if let Some(known) = self.reactions.get(&(state, input)) {
+            return Ok(known.clone());
+        }
+        let reaction = self.run(state, input)?;
+        self.reactions.insert((state, input), reaction.clone());
+        Ok(reaction)
+    }
+
+    fn run(&mut self, state: NodeState, input: Input) -> Result<Reaction, Spins> {
+        let (mut control, ref values) = self.states[state.0];
+        let mut variables = vec![0; self.program.variables];
+        for (variable, &value) in self.live[usize::from(control.step)].iter().zip(values) {
+            variables[variable.0] = value;
+        }
+        let (program, max) = (self.program, u8::MAX.into());
+        let machine = Machine { program, max, control: &mut control, variables: &mut variables };
+        let mut sent = Vec::new();
+        match input {
+            Some((port, packet)) => machine.take(port, self.packet(packet), &mut sent)?,
+            None => machine.wake(&mut sent)?,
+        }
+        control.initiator &= self.reads_initiator;
+        let mut values = Vec::new();
+        match control.waiting {
+            Waiting::Done(_) => control.step = 0,
+            _ => values.extend(self.live[usize::from(control.step)].iter().map(|v| variables[v.0])),
+        }
+        let messages =
+            sent.iter().filter(|(_, packet)| matches!(packet, Packet::Message(_))).count();
+        let number = |(port, packet)| (port, PacketId(self.packets.number(packet)));
+        Ok(Reaction {
+            sends: sent.into_iter().map(number).collect(),
+            next: NodeState(self.states.number((control, values))),
+            messages: messages as u32,
+        })
+    }
+}
+
+impl Effects for Vec<(Port, Packet)> {
+    fn send(&mut self, port: Port, packet: Packet) {
+        self.push((port, packet));
+    }
+}
+
+/// The states of links.
+pub(super) struct Links {
+    reorder: bool,
+    /// Oldest first, or sorted if links reorder, since age then means nothing.
+    states: Numbering<Vec<PacketId>>,
+    pushes: FxHashMap<(LinkState, PacketId), LinkState>,
+    /// For each state once asked: the packets that can be taken, and what each leaves.
+    takes: Vec<Vec<(PacketId, LinkState)>>,
+}
+
+impl Links {
+    pub fn new(reorder: bool) -> Self {
+        let mut states = Numbering::new();
+        states.number(Vec::new());
+        Self { reorder, states, pushes: FxHashMap::default(), takes: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.states.items.len()
+    }
+
+    pub fn push(&mut self, link: LinkState, packet: PacketId) -> LinkState {
+        *self.pushes.entry((link, packet)).or_insert_with(|| {
+            let mut packets = [&self.states[link.0][..], &[packet]].concat();
+            if self.reorder {
+                packets.sort_unstable();
+            }
+            LinkState(self.states.number(packets))
+        })
+    }
+
+    pub fn takes(&mut self, link: LinkState) -> &[(PacketId, LinkState)] {
+        let index = link.0 as usize;
+        if self.takes.len() <= index {
+            self.takes.resize(index + 1, Vec::new());
+        }
+        if self.takes[index].is_empty() && index != 0 {
+            let packets = self.states[link.0].clone();
+            for at in 0..if self.reorder { packets.len() } else { 1 } {
+                if at == 0 || packets[at] != packets[at - 1] {
+                    let rest = self.states.number([&packets[..at], &packets[at + 1..]].concat());
+                    self.takes[index].push((packets[at], LinkState(rest)));
+                }
+            }
+        }
+        &self.takes[index]
+    }
+}

@@ -1,0 +1,181 @@
+//! One node running its program, from one wait to the next.
+
+use ringsmith_protocol::{Inlet, MAX_MESSAGE_WORDS, Note, Operand, Port, Program, Step};
+
+use super::{ElectionError, Packet};
+
+/// A node that runs this many steps without receiving is taken to spin for ever.
+const MAX_STEPS_BETWEEN_WAITS: u32 = 1_000_000;
+
+/// What a node needs before it can go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Waiting {
+    /// It has not started.
+    Asleep,
+    /// A packet on this port.
+    Port(Port),
+    /// A packet on either port.
+    Either,
+    /// Nothing: it knows that this ID has won, and drops what arrives.
+    Done(u32),
+    /// Nothing: its program panicked.
+    Failed,
+}
+
+impl Waiting {
+    /// Whether the node would take a packet from this port.
+    #[inline]
+    pub fn accepts(self, port: Port) -> bool {
+        match self {
+            Self::Port(wanted) => wanted == port,
+            Self::Either | Self::Done(_) => true,
+            Self::Asleep | Self::Failed => false,
+        }
+    }
+}
+
+/// All of a node's state but its variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Control {
+    pub id: u32,
+    pub initiator: bool,
+    /// The step at which it waits or failed.
+    pub step: u16,
+    pub waiting: Waiting,
+}
+
+impl Control {
+    pub fn asleep(id: u32, initiator: bool) -> Self {
+        Self { id, initiator, step: 0, waiting: Waiting::Asleep }
+    }
+}
+
+/// Where a node's output goes.
+pub(super) trait Effects {
+    fn send(&mut self, port: Port, packet: Packet);
+
+    fn next_stage(&mut self) {}
+
+    fn enter_stage(&mut self, _stage: u32) {}
+
+    fn defeated(&mut self) {}
+}
+
+/// The node ran too long without waiting.
+pub(super) struct Spins {
+    step: usize,
+}
+
+impl Spins {
+    pub fn at(self, node: usize, program: &Program) -> ElectionError {
+        let position = program.positions[self.step].clone();
+        ElectionError::Spins { node, position, steps: MAX_STEPS_BETWEEN_WAITS }
+    }
+}
+
+pub(super) struct Machine<'a> {
+    pub program: &'a Program,
+    /// The largest word.
+    pub max: u32,
+    pub control: &'a mut Control,
+    pub variables: &'a mut [u32],
+}
+
+impl Machine<'_> {
+    pub fn wake(self, effects: &mut impl Effects) -> Result<(), Spins> {
+        self.run(0, effects)
+    }
+
+    /// Hands over a packet from a port that the node accepts.
+    #[inline]
+    pub fn take(self, port: Port, packet: Packet, effects: &mut impl Effects) -> Result<(), Spins> {
+        let step = usize::from(self.control.step);
+        match (self.control.waiting, packet, &self.program.steps[step]) {
+            (Waiting::Done(_), ..) => Ok(()),
+            (_, Packet::Notification(leader), _) => {
+                effects.send(port.other(), packet);
+                self.control.waiting = Waiting::Done(leader);
+                Ok(())
+            }
+            (_, Packet::Message(message), Step::Receive { from, words }) => {
+                if let Inlet::Either(chosen) = from {
+                    self.variables[chosen.0] = port as u32;
+                }
+                for (variable, word) in words.iter().zip(message) {
+                    self.variables[variable.0] = word;
+                }
+                self.run(step + 1, effects)
+            }
+            _ => unreachable!("a node that accepts a packet waits at a receive"),
+        }
+    }
+
+    #[inline(always)]
+    fn read(&self, operand: &Operand) -> u32 {
+        match *operand {
+            Operand::Variable(variable) => self.variables[variable.0],
+            Operand::Constant(constant) => constant.into(),
+            Operand::Max => self.max,
+            Operand::Id => self.control.id,
+            Operand::Initiator => self.control.initiator.into(),
+        }
+    }
+
+    #[inline]
+    fn run(self, mut next: usize, effects: &mut impl Effects) -> Result<(), Spins> {
+        for _ in 0..MAX_STEPS_BETWEEN_WAITS {
+            let step = next;
+            next += 1;
+            let waiting = match &self.program.steps[step] {
+                Step::Assign { to, value } => {
+                    self.variables[to.0] = self.read(value);
+                    continue;
+                }
+                Step::Add { to, a, b } => {
+                    self.variables[to.0] = self.read(a).wrapping_add(self.read(b)) & self.max;
+                    continue;
+                }
+                Step::Subtract { to, a, b } => {
+                    self.variables[to.0] = self.read(a).wrapping_sub(self.read(b)) & self.max;
+                    continue;
+                }
+                Step::Branch { a, test, b, target } => {
+                    if test.holds(self.read(a), self.read(b)) {
+                        next = *target;
+                    }
+                    continue;
+                }
+                Step::Jump { target } => {
+                    next = *target;
+                    continue;
+                }
+                Step::Send { port, words } => {
+                    let message: [u32; MAX_MESSAGE_WORDS] =
+                        std::array::from_fn(|at| words.get(at).map_or(0, |word| self.read(word)));
+                    effects.send(Port::from_word(self.read(port)), Packet::Message(message));
+                    continue;
+                }
+                Step::Note(note) => {
+                    match note {
+                        Note::NextStage => effects.next_stage(),
+                        Note::EnterStage(stage) => effects.enter_stage(self.read(stage)),
+                        Note::Defeated => effects.defeated(),
+                    }
+                    continue;
+                }
+                Step::Receive { from: Inlet::Port(port), .. } => {
+                    Waiting::Port(Port::from_word(self.read(port)))
+                }
+                Step::Receive { from: Inlet::Either(_), .. } => Waiting::Either,
+                Step::Announce { leader } => {
+                    effects.send(Port::Right, Packet::Notification(self.read(leader)));
+                    Waiting::Done(self.read(leader))
+                }
+                Step::Fail => Waiting::Failed,
+            };
+            (self.control.step, self.control.waiting) = (step as u16, waiting);
+            return Ok(());
+        }
+        Err(Spins { step: next })
+    }
+}

@@ -1,0 +1,207 @@
+//! Everything that decides one election.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ringsmith_protocol::Port;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{ElectionError, Protocol};
+use crate::typed;
+
+/// The largest ring that the model runs.
+pub const MAX_NODES: usize = 1 << 20;
+
+/// One election. Node `i` has `ids[i]`, and its right port faces node `i + 1` unless it is swapped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    /// What every node runs.
+    #[serde(rename = "design")]
+    pub protocol: Protocol,
+    /// The nodes' IDs in ring order.
+    pub ids: Vec<u32>,
+    /// The nodes that wake by themselves.
+    pub initiators: Vec<usize>,
+    /// The seed of the delays.
+    pub seed: u64,
+    /// The nodes whose ports are swapped.
+    #[serde(default)]
+    pub swapped: Vec<usize>,
+    /// Whether messages may overtake each other on a link.
+    #[serde(default)]
+    pub reorder: bool,
+    /// The link from this node to the next is far slower than the rest, both ways.
+    #[serde(default)]
+    pub slow_link: Option<usize>,
+    /// The width of a word, in place of the narrowest that holds every ID.
+    #[serde(default)]
+    pub id_bits: Option<u32>,
+    /// What the model does first, before seeded delays take over. Hardware keeps its own timing.
+    #[serde(default)]
+    pub schedule: Vec<Action>,
+    /// Hardware only: damage to the links.
+    #[serde(default)]
+    pub link_faults: Vec<LinkFault>,
+    /// Hardware only: the deadline, in clocks.
+    #[serde(default)]
+    pub deadline: Option<u32>,
+    /// Hardware only: each node has its own clock, the fastest this many times the slowest.
+    #[serde(default)]
+    pub clock_ratio: Option<f64>,
+}
+
+/// One thing that a [`Network`](super::Network) can be told to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Action {
+    /// This node starts its program.
+    Wake(usize),
+    /// A node takes a packet from a link.
+    Take {
+        /// The node.
+        node: usize,
+        /// The port at which the packet waits.
+        port: Port,
+        /// How many older packets it overtakes, which only links that reorder allow.
+        #[serde(default)]
+        overtakes: usize,
+    },
+}
+
+impl Scenario {
+    /// An election in which every node initiates, on an oriented ring with ordinary links.
+    pub fn new(protocol: Protocol, ids: Vec<u32>) -> Self {
+        Self {
+            protocol,
+            initiators: (0..ids.len()).collect(),
+            ids,
+            seed: 1,
+            swapped: Vec::new(),
+            reorder: false,
+            slow_link: None,
+            id_bits: None,
+            schedule: Vec::new(),
+            link_faults: Vec::new(),
+            deadline: None,
+            clock_ratio: None,
+        }
+    }
+
+    /// The width of IDs and of all arithmetic: 8, 16 or 32 bits.
+    pub fn word_bits(&self) -> u32 {
+        self.id_bits.unwrap_or_else(|| match self.ids.iter().max() {
+            Some(0x1_0000..) => 32,
+            Some(0x100..) => 16,
+            _ => 8,
+        })
+    }
+
+    /// Refuses what the protocol or the model does not allow.
+    pub fn validate(&self) -> Result<(), ElectionError> {
+        let n = self.ids.len();
+        ElectionError::check_size("an election", n, MAX_NODES)?;
+        self.validate_ids()?;
+        if self.initiators.is_empty() {
+            return Err(ElectionError::NoInitiator);
+        }
+        distinct_nodes("initiator", &self.initiators, n)?;
+        distinct_nodes("swapped node", &self.swapped, n)?;
+        distinct_nodes("slow link", self.slow_link.as_slice(), n)?;
+        for fault in &self.link_faults {
+            distinct_nodes("the link fault's node", &[fault.node], n)?;
+        }
+        let (name, program) = (self.protocol.name(), self.protocol.program());
+        if program.oriented && !self.swapped.is_empty() {
+            return Err(ElectionError::Oriented(name.into()));
+        }
+        if self.reorder && !program.unordered {
+            return Err(ElectionError::Ordered(name.into()));
+        }
+        Ok(())
+    }
+
+    fn validate_ids(&self) -> Result<(), ElectionError> {
+        let bits = self.word_bits();
+        if ![8, 16, 32].contains(&bits) {
+            return Err(ElectionError::Width(bits));
+        }
+        let mut holders = FxHashMap::with_capacity_and_hasher(self.ids.len(), Default::default());
+        for (second, &id) in self.ids.iter().enumerate() {
+            if u64::from(id) >> bits != 0 {
+                return Err(ElectionError::IdTooWide { id, bits });
+            }
+            if let Some(first) = holders.insert(id, second as u32) {
+                return Err(ElectionError::RepeatedId { id, first: first as usize, second });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn distinct_nodes(what: &'static str, nodes: &[usize], n: usize) -> Result<(), ElectionError> {
+    let mut seen = vec![false; n];
+    for &index in nodes {
+        let seen = seen.get_mut(index).ok_or(ElectionError::OutOfRange { what, index, n })?;
+        if std::mem::replace(seen, true) {
+            return Err(ElectionError::ListedTwice { what, index });
+        }
+    }
+    Ok(())
+}
+
+/// Damage to the link at one port. It is written `CLOCK:NODE.PORT:KIND`, as in `400:2.left:cut`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LinkFault {
+    /// When it happens.
+    pub clock: u64,
+    /// The node at which the link ends.
+    pub node: usize,
+    /// The port at which the link ends.
+    pub port: Port,
+    /// What happens.
+    pub kind: LinkFaultKind,
+}
+
+/// What a [`LinkFault`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LinkFaultKind {
+    /// One bit arrives inverted.
+    Flip,
+    /// Nothing arrives from then on.
+    Cut,
+}
+
+impl FromStr for LinkFault {
+    type Err = Box<dyn std::error::Error + Send + Sync>;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let malformed = "write CLOCK:NODE.PORT:KIND, such as 400:2.left:flip or 400:2.right:cut";
+        let [clock, end, kind] = text.split(':').collect::<Vec<_>>()[..] else {
+            return Err(malformed.into());
+        };
+        let (node, port) = end.split_once('.').ok_or(malformed)?;
+        let port = match typed::name("port", port, ["left", "right"])? {
+            "left" => Port::Left,
+            _ => Port::Right,
+        };
+        let kind = match typed::name("kind of link fault", kind, ["flip", "cut"])? {
+            "flip" => LinkFaultKind::Flip,
+            _ => LinkFaultKind::Cut,
+        };
+        Ok(Self { clock: typed::number(clock)?, node: typed::number(node)?, port, kind })
+    }
+}
+
+impl fmt::Display for LinkFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            LinkFaultKind::Flip => "flip",
+            LinkFaultKind::Cut => "cut",
+        };
+        write!(f, "{}:{}.{}:{kind}", self.clock, self.node, self.port)
+    }
+}
