@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use ringsmith_hdl::ring::{self, Ring, Style};
+use ringsmith_protocol::Builtin;
 use ringsmith_sim::typed;
 
 /// The design and its size.
@@ -57,7 +58,11 @@ impl DesignOptions {
         let named = match (&self.program, &self.design) {
             (Some(path), _) => Named::Program(path),
             (None, Some(text)) => {
-                let name = typed::name("design", text, ring::names().chain(election_names()))?;
+                let name = typed::name(
+                    "design",
+                    text,
+                    ring::names().chain(Builtin::ALL.map(Builtin::name)),
+                )?;
                 if ring::names().any(|ring| ring == name) {
                     Named::Ring(name)
                 } else {
@@ -95,14 +100,23 @@ impl DesignOptions {
         Ok(Ring::new(name, self.size()?.unwrap_or(DEFAULT_SIZE), self.states)?)
     }
 
+    /// These options, with whatever they leave out taken from a design that already exists.
+    pub fn or_else(&self, design: &str, n: usize, states: Option<u32>, arbiter: bool) -> Self {
+        let named = self.design.is_some() || self.program.is_some();
+        let same = !named || matches!(self.named(), Ok(Some(Named::Ring(name))) if name == design);
+        Self {
+            design: if named { self.design.clone() } else { Some(design.into()) },
+            sizes: self.sizes.clone().or(Some(Sizes(vec![n]))),
+            states: self.states.or(states.filter(|_| same)),
+            arbiter: self.arbiter || arbiter,
+            program: self.program.clone(),
+        }
+    }
+
     /// Every size given with `-n`, if any.
     pub fn sizes(&self) -> Option<&[usize]> {
         self.sizes.as_ref().map(|sizes| sizes.0.as_slice())
     }
-}
-
-fn election_names() -> impl Iterator<Item = &'static str> {
-    "stages stages-minit stages-unordered stages-tracking stages-feedback stages-feedback-minit alternate alternate-unoriented uni-stages uni-alternate min-max min-max-plus le-lann chang-roberts hirschberg-sinclair".split(' ')
 }
 
 /// The form that the hardware takes.

@@ -1,0 +1,79 @@
+//! The text of the rings' Verilog, and the requests that are refused.
+
+use ringsmith_hdl::ring::{self, MAX_CELLS, Options, Ring, Style};
+
+fn ring(name: &str, cells: usize) -> Ring {
+    Ring::new(name, cells, None).unwrap()
+}
+
+fn styled(style: Style) -> Options {
+    Options { style, ..Options::default() }
+}
+
+#[test]
+fn snapshots() {
+    for name in ring::names() {
+        insta::assert_snapshot!(name, ring(name, 5).verilog(&Options::default()).unwrap());
+    }
+    let three_bit = ring("three-bit", 5);
+    let arbiter = Options { arbiter: true, ..Options::default() };
+    insta::assert_snapshot!("vector", three_bit.verilog(&styled(Style::Vector)).unwrap());
+    insta::assert_snapshot!("arbiter", three_bit.verilog(&arbiter).unwrap());
+    insta::assert_snapshot!(
+        "instrumented",
+        three_bit.instrumented("probed", false).unwrap().verilog()
+    );
+}
+
+#[test]
+fn the_text_is_short_narrow_and_repeatable_at_any_size() {
+    for cells in [2, 1000, MAX_CELLS] {
+        let chains = ring::names().map(|name| (name, Style::Chain));
+        for (name, style) in chains.chain([("three-bit", Style::Vector)]) {
+            let text = ring(name, cells).verilog(&styled(style)).unwrap();
+            assert!(text.lines().count() < 150, "{name} at {cells}");
+            assert!(text.lines().all(|line| line.len() <= 100 && line.is_ascii()), "{text}");
+            assert_eq!(text, ring(name, cells).verilog(&styled(style)).unwrap());
+        }
+    }
+}
+
+#[test]
+fn sizes_past_the_limits_are_refused() {
+    for cells in [0, 1, MAX_CELLS + 1, usize::MAX] {
+        let message = Ring::new("three-bit", cells, None).unwrap_err().to_string();
+        assert_eq!(message, format!("the number of cells must be from 2 to 65536, not {cells}"));
+    }
+    for states in [0, 1, 65_537] {
+        assert!(Ring::new("dijkstra-k", 2, Some(states)).is_err());
+    }
+    assert!(Ring::new("three-bit", 4, Some(4)).is_err());
+    assert!(Ring::new("dijkstra-k", 4, Some(3)).unwrap().ensure_enough_states().is_err());
+}
+
+#[test]
+fn names_that_tools_would_reject_are_refused() {
+    let long = "a".repeat(65);
+    let cases = [
+        ("", "not an identifier"),
+        ("9lives", "not an identifier"),
+        ("a; b\n", "not an identifier"),
+        ("module", "keyword"),
+        ("logic", "keyword"),
+        ("token", "a signal inside"),
+        (&long, "longer than 64"),
+    ];
+    for (name, cause) in cases {
+        let options = Options { name: Some(name.into()), ..Options::default() };
+        let message = ring("three-bit", 4).verilog(&options).unwrap_err().to_string();
+        assert!(message.contains(cause) && !message.contains('\n'), "{message}");
+    }
+}
+
+#[test]
+fn only_rings_that_survive_any_schedule_get_an_arbiter() {
+    let options = Options { arbiter: true, ..Options::default() };
+    let offered: Vec<_> =
+        ring::names().filter(|name| ring(name, 4).verilog(&options).is_ok()).collect();
+    assert_eq!(offered, ["three-bit", "dijkstra-k", "dijkstra-3", "dijkstra-4", "five-state"]);
+}
