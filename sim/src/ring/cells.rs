@@ -1,0 +1,91 @@
+//! Sets of cells, packed 64 to a word.
+
+use std::fmt;
+
+/// A set of cells of a ring. Cell `i` is bit `i % 64` of word `i / 64`; unused bits are zero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CellSet {
+    n: usize,
+    words: Vec<u64>,
+}
+
+impl CellSet {
+    /// None of `n` cells.
+    pub fn empty(n: usize) -> Self {
+        Self { n, words: vec![0; n.div_ceil(64)] }
+    }
+
+    /// All `n` cells.
+    pub fn full(n: usize) -> Self {
+        Self::from_words(n, &vec![u64::MAX; n.div_ceil(64)])
+    }
+
+    /// The cells for which `member` is true.
+    pub fn from_fn(n: usize, mut member: impl FnMut(usize) -> bool) -> Self {
+        let mut set = Self::empty(n);
+        for cell in 0..n {
+            set.words[cell / 64] |= u64::from(member(cell)) << (cell % 64);
+        }
+        set
+    }
+
+    /// The set in the leading words of `words`, ignoring bits past cell `n - 1`.
+    pub fn from_words(n: usize, words: &[u64]) -> Self {
+        let words = (0..n.div_ceil(64)).map(|word| words[word] & used_bits(n, word)).collect();
+        Self { n, words }
+    }
+
+    /// Reads a string of `0` and `1`, cell 0 first, as [`fmt::Display`] writes it.
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.as_bytes();
+        let binary = digits.iter().all(|digit| matches!(digit, b'0' | b'1'));
+        binary.then(|| Self::from_fn(digits.len(), |cell| digits[cell] == b'1'))
+    }
+
+    /// The size of the ring.
+    pub fn n(&self) -> usize {
+        self.n
+    }
+
+    /// The packed form.
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// Whether `cell` is in the set.
+    pub fn contains(&self, cell: usize) -> bool {
+        bit(&self.words, cell)
+    }
+
+    /// Adds `cell` if it is absent, and removes it otherwise.
+    pub fn toggle(&mut self, cell: usize) {
+        self.words[cell / 64] ^= 1 << (cell % 64);
+    }
+
+    /// The number of cells in the set.
+    pub fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The cells in the set, in order.
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.n).filter(|&cell| self.contains(cell))
+    }
+}
+
+impl fmt::Display for CellSet {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        (0..self.n).try_for_each(|cell| out.write_str(if self.contains(cell) { "1" } else { "0" }))
+    }
+}
+
+#[inline(always)]
+pub(super) fn bit(plane: &[u64], cell: usize) -> bool {
+    plane[cell / 64] >> (cell % 64) & 1 == 1
+}
+
+/// The bits of `word` that stand for cells in a ring of `n`.
+#[inline(always)]
+pub(super) fn used_bits(n: usize, word: usize) -> u64 {
+    u64::MAX >> (64 * (word + 1)).saturating_sub(n)
+}

@@ -1,0 +1,75 @@
+//! Consecutive steps of a run, packed for a device to replay and compare.
+
+use crate::ring::{CellSet, Fault, RingModel, Stimulus};
+
+/// Some consecutive steps with no fault between them. Reuse one to avoid allocation.
+///
+/// Everything is in planes of [`RingModel::plane_words`] words, with unused bits zero.
+/// - An *input* is the `go` or `req` plane, then the plane of ticks if cells have their own clocks.
+/// - A *frame* is the state's planes after a clock edge, then the `token` or `grant` plane after
+///   the edge with the input still applied. An arbiter's ends with `grant` before the edge.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    /// The number of the first step in the run.
+    pub first_step: u64,
+    /// The number of steps. It is zero only if the ring cannot move or the run has no steps.
+    pub steps: usize,
+    /// The flips applied just before the first step.
+    pub faults: Vec<Fault>,
+    /// The frame before the first step, after those flips, with `req` low.
+    pub start: Vec<u64>,
+    /// The input of each step, [`RingModel::input_words`] each.
+    pub inputs: Vec<u64>,
+    /// The frame after each step, [`RingModel::frame_words`] each.
+    pub frames: Vec<u64>,
+}
+
+impl Batch {
+    /// The input of the step at `index` in this batch.
+    pub fn input(&self, index: usize) -> &[u64] {
+        let words = self.inputs.len() / self.steps;
+        &self.inputs[index * words..][..words]
+    }
+
+    /// The frame after the step at `index`.
+    pub fn frame(&self, index: usize) -> &[u64] {
+        &self.frames[index * self.start.len()..][..self.start.len()]
+    }
+
+    /// The frame before the step at `index`, which may be `steps` for the last frame of all.
+    pub fn frame_before(&self, index: usize) -> &[u64] {
+        index.checked_sub(1).map_or(&self.start, |previous| self.frame(previous))
+    }
+
+    /// Drops all but the first `steps` steps.
+    pub fn truncate(&mut self, steps: usize) {
+        if steps < self.steps {
+            self.inputs.truncate(self.inputs.len() / self.steps * steps);
+            self.frames.truncate(self.start.len() * steps);
+            self.steps = steps;
+        }
+    }
+}
+
+impl RingModel {
+    /// The size of one step's input in a [`Batch`].
+    pub fn input_words(&self) -> usize {
+        (1 + usize::from(self.has_own_clocks())) * self.plane_words()
+    }
+
+    /// The size of one frame in a [`Batch`].
+    pub fn frame_words(&self) -> usize {
+        (self.planes() + 1 + usize::from(self.is_arbiter())) * self.plane_words()
+    }
+
+    /// Unpacks one step's input.
+    pub fn stimulus(&self, input: &[u64]) -> Stimulus {
+        let plane = |index| CellSet::from_words(self.n(), &input[index * self.plane_words()..]);
+        Stimulus { input: plane(0), ticks: self.has_own_clocks().then(|| plane(1)) }
+    }
+
+    /// The `token` or `grant` plane of a frame.
+    pub fn output(&self, frame: &[u64]) -> CellSet {
+        CellSet::from_words(self.n(), &frame[self.planes() * self.plane_words()..])
+    }
+}
