@@ -7,6 +7,7 @@
 mod arbiter;
 mod catalogue;
 mod cells;
+pub mod check;
 mod clock;
 mod error;
 mod fault;

@@ -56,6 +56,10 @@ impl RingModel {
         Err(RingError::NoArbiter { design: self.name(), reason })
     }
 
+    pub(super) fn resized(&self, n: usize) -> Self {
+        Self { n, ..self.clone() }
+    }
+
     /// The design's name.
     pub fn name(&self) -> &'static str {
         self.about().name

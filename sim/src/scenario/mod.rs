@@ -1,1 +1,89 @@
-//! Scenario files.
+//! The envelope of scenario files: one JSON object with a format name, a version and a kind.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+const FORMAT: &str = "ringsmith-scenario";
+const VERSION: u64 = 1;
+
+/// A kind of scenario that can be saved. It must serialize as a JSON object.
+pub trait Stored: Serialize + DeserializeOwned {
+    /// The value of the file's `kind`: `ring` or `election`.
+    const KIND: &'static str;
+}
+
+/// Why a text is not a usable scenario.
+#[derive(Debug, thiserror::Error)]
+pub enum ScenarioError {
+    /// It is not JSON, or its contents make no sense.
+    #[error("damaged scenario: {0}")]
+    Damaged(String),
+    /// It is some other JSON document.
+    #[error("not a scenario: its `format` is not \"{FORMAT}\"")]
+    Format,
+    /// It was written in another version of the format.
+    #[error("the scenario has format version {0}, but this program reads version {VERSION}")]
+    Version(u64),
+    /// It is for the other family of designs.
+    #[error("the scenario is of kind `{found}`, not `{wanted}`")]
+    Kind {
+        /// The kind in the file.
+        found: String,
+        /// The kind that was asked for.
+        wanted: &'static str,
+    },
+}
+
+impl From<serde_json::Error> for ScenarioError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Envelope<Body> {
+    format: String,
+    version: u64,
+    kind: String,
+    #[serde(flatten)]
+    body: Body,
+}
+
+/// The text of a scenario file.
+pub fn to_json<S: Stored>(scenario: &S) -> String {
+    let envelope =
+        Envelope { format: FORMAT.into(), version: VERSION, kind: S::KIND.into(), body: scenario };
+    serde_json::to_string_pretty(&envelope).expect("a scenario is a JSON object") + "\n"
+}
+
+/// A scenario file whose envelope has been checked, before its kind is known.
+#[derive(Debug)]
+pub struct ScenarioFile(Envelope<Map<String, Value>>);
+
+impl ScenarioFile {
+    /// Reads the text of a scenario file.
+    pub fn parse(text: &str) -> Result<Self, ScenarioError> {
+        let document: Value = serde_json::from_str(text)?;
+        if document["format"] != FORMAT {
+            return Err(ScenarioError::Format);
+        }
+        match document["version"].as_u64() {
+            Some(version) if version != VERSION => Err(ScenarioError::Version(version)),
+            _ => Ok(Self(serde_json::from_value(document)?)),
+        }
+    }
+
+    /// Whether it holds a scenario of type `S`.
+    pub fn holds<S: Stored>(&self) -> bool {
+        self.0.kind == S::KIND
+    }
+
+    /// The scenario in it.
+    pub fn scenario<S: Stored>(&self) -> Result<S, ScenarioError> {
+        if !self.holds::<S>() {
+            return Err(ScenarioError::Kind { found: self.0.kind.clone(), wanted: S::KIND });
+        }
+        Ok(S::deserialize(&self.0.body)?)
+    }
+}

@@ -1,1 +1,70 @@
-//! Waveform files.
+//! A VCD file that is streamed to disk, and the GTKWave save file that goes with it.
+
+use std::fmt::Write as _;
+use std::io;
+use std::path::Path;
+
+use crate::files::{self, FileError, OutputFile};
+
+/// A row of GTKWave's display. Signals go by their full names, such as `ring.cell0.x[2:0]`.
+#[derive(Clone, Debug)]
+pub enum Row {
+    /// A caption.
+    Heading(String),
+    /// A bit, a vector shown bit by bit, or a string.
+    Binary(String),
+    /// A vector shown as a number.
+    Decimal(String),
+}
+
+/// A VCD that replaces its destination only when it is [finished](Self::finish).
+pub struct Waveform {
+    file: OutputFile,
+}
+
+impl Waveform {
+    /// Opens `path`, and writes the header up to the first scope. Time is in nanoseconds.
+    pub fn create(path: &Path) -> Result<Self, FileError> {
+        let mut waveform = Self { file: OutputFile::create(path)? };
+        waveform.write(|vcd| {
+            vcd.version(concat!("Ringsmith ", env!("CARGO_PKG_VERSION")))?;
+            vcd.timescale(1, vcd::TimescaleUnit::NS)
+        })?;
+        Ok(waveform)
+    }
+
+    /// Writes to the VCD, naming the file in any error. Declare all variables in one call.
+    pub fn write<T>(
+        &mut self,
+        write: impl FnOnce(&mut vcd::Writer<&mut OutputFile>) -> io::Result<T>,
+    ) -> Result<T, FileError> {
+        let written = write(&mut vcd::Writer::new(&mut self.file));
+        written.map_err(|cause| FileError::writing(self.file.path(), cause))
+    }
+
+    /// Puts the VCD in place, with a `.gtkw` file beside it that shows `rows`.
+    pub fn finish(self, rows: &[Row]) -> Result<(), FileError> {
+        let path = self.file.path().to_owned();
+        self.file.commit()?;
+        let save_path = path.with_extension("gtkw");
+        // A device or a link to one, such as /dev/stdout, has no place beside it.
+        if save_path == path || !path.symlink_metadata().is_ok_and(|entry| entry.is_file()) {
+            return Ok(());
+        }
+        files::write(&save_path, save_file(&path, rows))
+    }
+}
+
+fn save_file(vcd: &Path, rows: &[Row]) -> String {
+    let name = vcd.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "?");
+    let mut text = format!("[dumpfile] \"{name}\"\n");
+    for row in rows {
+        // The flags are GTKWave's: right-justified binary, right-justified decimal, and blank.
+        let _ = match row {
+            Row::Binary(signal) => writeln!(text, "@28\n{signal}"),
+            Row::Decimal(signal) => writeln!(text, "@24\n{signal}"),
+            Row::Heading(caption) => writeln!(text, "@200\n-{caption}"),
+        };
+    }
+    text
+}

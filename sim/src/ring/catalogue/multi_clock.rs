@@ -60,3 +60,24 @@ impl Rules for MultiClock {
         reaction
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::MultiClock;
+    use crate::ring::catalogue::AnyRules;
+    use crate::ring::check::check;
+    use crate::ring::{RingModel, Scheduler};
+
+    #[test]
+    fn waiting_for_two_enablers_is_enough_only_in_a_ring_of_two() {
+        let worst = |n, scheduler| {
+            let mut ring = RingModel::new("multi-clock", n, None).unwrap();
+            ring.rules = AnyRules::MultiClock(MultiClock { patience: 2 });
+            check(&ring, scheduler).unwrap().verdict.worst_steps()
+        };
+        assert_eq!(worst(2, Scheduler::Synchronous), Some(12));
+        assert_eq!(worst(2, Scheduler::Distributed), Some(27));
+        assert_eq!(worst(3, Scheduler::Synchronous), None);
+        assert_eq!(worst(3, Scheduler::Distributed), None);
+    }
+}

@@ -138,11 +138,11 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
     fn advance(&self, before: &[u64], input: &[u64], ticks: &[u64], after: &mut [u64]) -> Tally {
         let (words, bits) = (self.words(), self.rules.bits());
         let mut grants = Tally::default();
-        for word in 0..words {
+        for (word, &input) in input[..words].iter().enumerate() {
             let reaction = self.react(before, word);
-            let mut go = input[word];
+            let mut go = input;
             if self.arbiter {
-                let grant = arbiter::grant(input[word], before[bits * words + word], &reaction);
+                let grant = arbiter::grant(input, before[bits * words + word], &reaction);
                 after[bits * words + word] = grant;
                 after[(bits + 2) * words + word] = grant;
                 grants.add(grant);
