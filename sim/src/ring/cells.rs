@@ -69,7 +69,8 @@ impl CellSet {
 
     /// The cells in the set, in order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        (0..self.n).filter(|&cell| self.contains(cell))
+        let words = self.words.iter().enumerate();
+        words.flat_map(|(index, &word)| members(word).map(move |lane| 64 * index + lane))
     }
 }
 
@@ -77,6 +78,12 @@ impl fmt::Display for CellSet {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         (0..self.n).try_for_each(|cell| out.write_str(if self.contains(cell) { "1" } else { "0" }))
     }
+}
+
+/// The positions of the ones in `word`.
+pub(super) fn members(word: u64) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 #[inline(always)]

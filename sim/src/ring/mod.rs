@@ -17,6 +17,7 @@ mod rules;
 mod run;
 mod scenario;
 mod state;
+pub mod view;
 
 pub use self::catalogue::CATALOGUE;
 pub use self::cells::CellSet;

@@ -98,6 +98,16 @@ impl Scenario {
         shorter
     }
 
+    /// Who moves, in a few words and with the seed.
+    pub fn describe_schedule(&self) -> String {
+        let (given, seed) = (self.schedule.len(), self.seed);
+        let picker = if self.ring.is_arbiter() { "random requests".into() } else { format!("{} scheduler", self.scheduler) };
+        match given {
+            0 => format!("{picker}, seed {seed}"),
+            _ => format!("{picker} with {given} steps given, seed {seed}"),
+        }
+    }
+
     /// Checks that the schedule and the faults fit the ring and the length of the run.
     pub fn validate(&self) -> Result<(), RingError> {
         let n = self.ring.n();

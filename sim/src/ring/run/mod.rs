@@ -4,6 +4,8 @@ mod batch;
 mod choose;
 mod packed;
 
+use std::sync::Arc;
+
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -26,7 +28,7 @@ const BATCH_WORDS: usize = 16 * 1024;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Run {
-    scenario: Scenario,
+    scenario: Arc<Scenario>,
     state: State,
     /// The last step's `req`, which the next step's builds on.
     requests: Vec<u64>,
@@ -83,7 +85,7 @@ impl Run {
             faults_done: 0,
             record: Record::default(),
             ended: false,
-            scenario,
+            scenario: Arc::new(scenario),
         })
     }
 
@@ -100,6 +102,13 @@ impl Run {
     /// The state after the steps so far.
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    /// Replaces the state, as a burst of faults would.
+    pub(super) fn load(&mut self, state: State) {
+        self.state = state;
+        self.record.stuck = false;
+        self.ended = self.record.steps == self.scenario.steps;
     }
 
     /// Fills `batch` with up to `max_steps` more steps, or returns false once the run has ended.

@@ -180,12 +180,19 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
         tokens.is_one()
     }
 
-    /// The reaction of the 64 cells in `word`. Lanes past the last cell hold rubbish.
     #[inline(always)]
     fn react(&self, state: &[u64], word: usize) -> Reaction<u64> {
-        let words = self.words();
+        self.rules.react(&View::of_word(state, self.n, self.words(), self.rules.bits(), word))
+    }
+}
+
+impl View<u64> {
+    /// What the 64 cells in `word` see, in a state of `bits` planes of `words` words. Lanes past
+    /// the last cell hold rubbish.
+    #[inline(always)]
+    pub fn of_word(state: &[u64], n: usize, words: usize, bits: usize, word: usize) -> Self {
         let (is_first, is_last) = (word == 0, word == words - 1);
-        let last_lane = (self.n - 1) % 64;
+        let last_lane = (n - 1) % 64;
         let mut view = View {
             left: [0; MAX_BITS],
             own: [0; MAX_BITS],
@@ -193,7 +200,7 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
             first: u64::from(is_first),
             last: u64::from(is_last) << last_lane,
         };
-        for bit in 0..self.rules.bits() {
+        for bit in 0..bits {
             let plane = &state[bit * words..][..words];
             let from_left = if is_first { plane[words - 1] >> last_lane } else { plane[word - 1] >> 63 };
             let from_right = if is_last { (plane[0] & 1) << last_lane } else { plane[word + 1] << 63 };
@@ -201,6 +208,6 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
             view.own[bit] = plane[word];
             view.right[bit] = plane[word] >> 1 | from_right;
         }
-        self.rules.react(&view)
+        view
     }
 }

@@ -1,0 +1,210 @@
+//! A run as lines of text, one a step, in as much detail as the width allows.
+
+use console::{Alignment, Style, pad_str, truncate_str};
+use itertools::Itertools;
+
+use super::Moment;
+use super::moment::kind_plane;
+use crate::ring::{RingModel, Summary};
+
+/// The room kept at the end of a line for remarks.
+const REMARK_WIDTH: usize = 16;
+const COUNT_TITLE: &str = "tokens";
+
+/// How much of each cell fits on a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    /// Token, enabler and action for each cell, and then the registers.
+    Registers,
+    /// Token, enabler and action for each cell.
+    Actions,
+    /// One character for each cell.
+    Tokens,
+    /// The numbers of the cells that hold tokens.
+    Holders,
+}
+
+/// Formats the moments of a run. Colour follows the terminal and `NO_COLOR`.
+pub struct Listing {
+    ring: RingModel,
+    width: usize,
+    step_width: usize,
+    detail: Detail,
+}
+
+impl Listing {
+    /// A listing of steps up to `last_step`, in lines of at most `width` columns.
+    pub fn new(ring: &RingModel, last_step: u64, width: usize) -> Self {
+        let step_width = last_step.to_string().len().max("step".len());
+        let mut listing = Self { ring: ring.clone(), width, step_width, detail: Detail::Holders };
+        let room = width.saturating_sub(step_width + COUNT_TITLE.len() + REMARK_WIDTH + 6);
+        let actions = ring.n() * (listing.cell_width() + 1);
+        let registers: usize = listing.register_widths().map(|width| width + 2).sum();
+        let needs = [(Detail::Registers, actions + registers), (Detail::Actions, actions), (Detail::Tokens, ring.n())];
+        if let Some((detail, _)) = needs.into_iter().find(|&(_, need)| need <= room) {
+            listing.detail = detail;
+        }
+        listing
+    }
+
+    /// The width of the terminal on standard output, or a roomy one for a file or a pipe.
+    pub fn terminal_width() -> usize {
+        console::Term::stdout().size_checked().map_or(120, |(_, columns)| columns.into())
+    }
+
+    /// What the symbols mean, in lines that fit.
+    pub fn legend(&self) -> String {
+        let two_kinds = kind_plane(&self.ring).is_some();
+        let roomy = matches!(self.detail, Detail::Registers | Detail::Actions);
+        let rules = format!("{} rule taken", self.ring.about().rules.join(", "));
+        let entries = [
+            (two_kinds, "T, F token"),
+            (two_kinds, "* enabled"),
+            (!two_kinds, "* token"),
+            (self.ring.has_own_clocks(), "~ token in flight"),
+            (self.ring.is_arbiter(), "G granted"),
+            (two_kinds && roomy, rules.as_str()),
+            (!two_kinds && roomy, "> moves"),
+        ];
+        let shown = entries.iter().filter(|(shown, _)| *shown && self.detail != Detail::Holders);
+        let mut lines: Vec<String> = Vec::new();
+        for (_, entry) in shown {
+            match lines.last_mut() {
+                Some(line) if line.len() + 3 + entry.len() <= self.width => *line += &format!("   {entry}"),
+                _ => lines.push(entry.to_string()),
+            }
+        }
+        lines.join("\n")
+    }
+
+    /// The column titles.
+    pub fn header(&self) -> String {
+        let n = self.ring.n();
+        let body = match self.detail {
+            Detail::Holders => "holders".into(),
+            Detail::Tokens => (0..n).map(|cell| (cell % 10).to_string()).join(""),
+            _ => (0..n).map(|cell| format!("{:<1$}", format!("P{cell}"), self.cell_width())).join(" "),
+        };
+        let names = self.ring.fields().iter().map(|field| field.name.to_string());
+        let line = self.line("step", COUNT_TITLE, &(body + &self.register_columns(names)), "");
+        Style::new().bold().apply_to(line).to_string()
+    }
+
+    /// One moment. `stabilized_at` is the step to mark as the one where the ring became legal.
+    pub fn row(&self, moment: &Moment, stabilized_at: Option<u64>) -> String {
+        let cells = 0..self.ring.n();
+        let body = match self.detail {
+            Detail::Holders => moment.tokens.iter().take(self.width / 2).join(" "),
+            Detail::Tokens => cells.map(|cell| symbol(moment, cell)).join(""),
+            _ => cells.map(|cell| self.cell(moment, cell)).join(" "),
+        };
+        let registers = self.ring.field_planes().map(|(field, planes)| {
+            let mut values = (0..self.ring.n()).map(|cell| moment.state.value(cell, planes.clone()));
+            values.join(if field.bits > 3 { "," } else { "" })
+        });
+        let body = body + &self.register_columns(registers);
+        let remarks = self.remarks(moment, stabilized_at);
+        self.line(&moment.step.to_string(), &moment.token_count.to_string(), &body, &remarks)
+    }
+
+    fn line(&self, step: &str, count: &str, body: &str, remarks: &str) -> String {
+        let line = format!("{step:>0$}  {count:>1$}  ", self.step_width, COUNT_TITLE.len());
+        // Remarks matter more than the end of a long list of holders.
+        let body = truncate_str(body, self.width.saturating_sub(line.len() + REMARK_WIDTH + 2), "...");
+        truncate_str(format!("{line}{body}  {remarks}").trim_end(), self.width, "...").into()
+    }
+
+    fn cell(&self, moment: &Moment, cell: usize) -> String {
+        let text = if moment.is_t_token(cell).is_some() {
+            let token = if moment.tokens.contains(cell) || moment.in_flight.contains(cell) { symbol(moment, cell) } else { ".".into() };
+            let enabled = if moment.enabled.contains(cell) { "*" } else { " " };
+            format!("{token}{enabled}{}", moment.rule(cell).unwrap_or(""))
+        } else {
+            let planes = self.ring.field_planes().take(self.ring.rules.fields().len());
+            let value = planes.map(|(_, planes)| moment.state.value(cell, planes)).join("");
+            let token = if moment.tokens.contains(cell) { symbol(moment, cell) } else { " ".into() };
+            format!("{value}{token}{}", moment.rule(cell).map_or("", |_| ">"))
+        };
+        pad_str(&text, self.cell_width(), Alignment::Left, None).into()
+    }
+
+    fn cell_width(&self) -> usize {
+        let text = match kind_plane(&self.ring) {
+            Some(_) => self.ring.about().rules.iter().map(|rule| rule.len()).max().unwrap_or(0),
+            None => self.ring.rules.fields().iter().map(|field| digits(field.bits)).sum(),
+        };
+        (text + 2).max(format!("P{}", self.ring.n() - 1).len())
+    }
+
+    /// The widths of the register columns. Rings without T and F show their values in the cells.
+    fn register_widths(&self) -> impl Iterator<Item = usize> + '_ {
+        let fields = self.ring.fields().iter().filter(|_| kind_plane(&self.ring).is_some());
+        fields.map(|field| field.name.len().max(self.ring.n()))
+    }
+
+    fn register_columns(&self, columns: impl Iterator<Item = String>) -> String {
+        let widths = self.register_widths().filter(|_| self.detail == Detail::Registers);
+        widths.zip(columns).map(|(width, column)| format!("  {column:<width$}")).collect()
+    }
+
+    fn remarks(&self, moment: &Moment, stabilized_at: Option<u64>) -> String {
+        let flipped = moment.faults.iter().map(|f| format!("{}.{}", f.cell, self.ring.plane_name(f.plane)));
+        let flipped = flipped.take(self.width).join(" ");
+        let collided = moment.collisions.iter().take(self.width).map(|cell| format!("P{cell}")).join(" ");
+        let remarks = [
+            (!flipped.is_empty(), Style::new().red(), format!("fault {flipped}")),
+            (stabilized_at == Some(moment.step), Style::new().green(), "legal from here".into()),
+            (moment.grants.count() > 1, Style::new().red(), "double grant".into()),
+            (!collided.is_empty(), Style::new().magenta(), format!("collision {collided}")),
+        ];
+        let shown = remarks.into_iter().filter(|(shown, ..)| *shown);
+        shown.map(|(_, style, text)| style.apply_to(text)).join(", ")
+    }
+}
+
+fn digits(bits: usize) -> usize {
+    ((1u32 << bits) - 1).to_string().len()
+}
+
+/// One character for a cell.
+pub(super) fn symbol(moment: &Moment, cell: usize) -> String {
+    let (symbol, style) = match (moment.tokens.contains(cell), moment.is_t_token(cell)) {
+        _ if moment.grants.contains(cell) => ("G", Style::new().green().bold()),
+        (true, Some(true)) => ("T", Style::new().cyan().bold()),
+        (true, Some(false)) => ("F", Style::new().yellow().bold()),
+        (true, None) => ("*", Style::new().cyan().bold()),
+        _ if moment.in_flight.contains(cell) => ("~", Style::new().cyan()),
+        _ if moment.enabled.contains(cell) => ("*", Style::new()),
+        _ => (".", Style::new()),
+    };
+    style.apply_to(symbol).to_string()
+}
+
+/// How a run ended, a sentence a line.
+pub fn outcome(summary: &Summary) -> String {
+    const HOLDERS_NAMED: usize = 8;
+    let count = |count: u64| format!("{count} step{}", if count == 1 { "" } else { "s" });
+    let steps = count(summary.steps);
+    let mut lines = vec![match summary.stabilized_at {
+        Some(0) => format!("Legal from the start, through {steps}."),
+        Some(at) => format!("Legal for good after {}, out of {}.", count(at), summary.steps),
+        None => format!("Not legal after {steps}."),
+    }];
+    let named = summary.holders.iter().take(HOLDERS_NAMED).map(|cell| format!("P{cell}")).join(", ");
+    lines.push(match summary.holders.len() {
+        0 => "No cell holds a token at the end.".into(),
+        1 => format!("{named} holds the token at the end."),
+        2..=HOLDERS_NAMED => format!("{named} hold tokens at the end."),
+        holders => format!("{holders} cells hold tokens at the end."),
+    });
+    if summary.stuck {
+        lines.push("The ring is stuck: no cell is enabled, so the run ended there.".into());
+    }
+    if summary.double_grants > 0 {
+        lines.push(format!("Several requests were granted at once in {}.", count(summary.double_grants)));
+    }
+    if let Some(step) = summary.left_legal_at {
+        lines.push(format!("Closure is broken: step {step} left a legal state."));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,206 @@
+//! What each key does, apart from any terminal.
+
+use std::collections::VecDeque;
+
+use super::{LiveError, LiveRing};
+use crate::ring::view::Moment;
+use crate::ring::{Batch, CellSet, Fault, RingModel, Run, Scenario, State, Stimulus};
+
+/// The number of changes that can be taken back.
+const HISTORY: usize = 1000;
+
+/// Something that the user asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// Take one step.
+    Step,
+    /// Take back the last step or edit.
+    Back,
+    /// Move the cursor by this many cells.
+    MoveCell(isize),
+    /// Move the cursor by this many bits.
+    MoveBit(isize),
+    /// Flip the bit under the cursor.
+    Flip,
+    /// Put the cell under the cursor among those chosen to move, or to request, or take it out.
+    Choose,
+    /// Let the scheduler choose again.
+    Release,
+    /// Load a random state.
+    Scramble,
+    /// Load the power-on state.
+    PowerOn,
+}
+
+/// Where a session stands; one is kept for each change.
+#[derive(Clone)]
+pub(super) struct Position {
+    /// Supplies the scenario's schedule and faults, and holds the state.
+    run: Run,
+    pub steps: u64,
+    /// The bits flipped since the last step.
+    faults: Vec<Fault>,
+    /// The step that led here.
+    pub came_from: Option<Moment>,
+}
+
+/// A ring, a cursor on one of its bits, and the way back.
+pub struct Session<'a, R> {
+    device: &'a mut R,
+    pub(super) now: Position,
+    pub(super) history: VecDeque<Position>,
+    pub(super) cell: usize,
+    pub(super) plane: usize,
+    /// The cells whose input is high, once the user has taken over from the scheduler.
+    pub(super) chosen: Option<CellSet>,
+    pub(super) message: &'static str,
+    scrambles: u64,
+    disagreements: u64,
+}
+
+impl<'a, R: LiveRing> Session<'a, R> {
+    /// Starts from the state that `device` holds. The schedule and faults are the scenario's.
+    pub fn new(device: &'a mut R, scenario: Scenario) -> Result<Self, LiveError<R::Error>> {
+        let start = device.read().map_err(LiveError::Ring)?;
+        let run = Run::new(Scenario { start, steps: u64::MAX, ..scenario })?;
+        Ok(Self {
+            device,
+            now: Position { run, steps: 0, faults: Vec::new(), came_from: None },
+            history: VecDeque::new(),
+            cell: 0,
+            plane: 0,
+            chosen: None,
+            message: "",
+            scrambles: 0,
+            disagreements: 0,
+        })
+    }
+
+    /// The ring.
+    pub fn ring(&self) -> &RingModel {
+        self.now.run.ring()
+    }
+
+    /// The state last read from the ring.
+    pub fn state(&self) -> &State {
+        self.now.run.state()
+    }
+
+    /// The number of times that the ring did not do what the model does.
+    pub fn disagreements(&self) -> u64 {
+        self.disagreements
+    }
+
+    pub(super) fn scenario(&self) -> &Scenario {
+        self.now.run.scenario()
+    }
+
+    pub(super) fn moment(&self) -> Moment {
+        let mut moment = Moment::new(self.ring(), self.now.steps, self.state().clone(), None);
+        moment.faults.clone_from(&self.now.faults);
+        moment
+    }
+
+    /// Carries out a command.
+    pub fn apply(&mut self, command: Command) -> Result<(), R::Error> {
+        let (n, planes) = (self.ring().n(), self.ring().planes());
+        let shift = |at: usize, by: isize, size: usize| (at as isize + by).rem_euclid(size as isize) as usize;
+        self.message = "";
+        match command {
+            Command::Step => return self.step(),
+            Command::Back => return self.back(),
+            Command::Flip => return self.flip(),
+            Command::PowerOn => return self.replace(self.ring().power_on()),
+            Command::Scramble => {
+                self.scrambles += 1;
+                let seed = self.scenario().seed.wrapping_add(self.scrambles);
+                return self.replace(self.ring().random_state(seed));
+            }
+            Command::MoveCell(by) => self.cell = shift(self.cell, by, n),
+            Command::MoveBit(by) => self.plane = shift(self.plane, by, planes),
+            Command::Choose => self.chosen.get_or_insert_with(|| CellSet::empty(n)).toggle(self.cell),
+            Command::Release => self.chosen = None,
+        }
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<(), R::Error> {
+        let ring = self.ring().clone();
+        let (mut run, mut batch) = (self.now.run.clone(), Batch::default());
+        let (stimulus, start) = match &self.chosen {
+            Some(chosen) => (Stimulus::from(chosen.clone()), self.state().clone()),
+            None if run.next_batch(&mut batch, 1) && batch.steps == 1 => {
+                (ring.stimulus(batch.input(0)), ring.state_from_words(&batch.start))
+            }
+            None => {
+                self.message = "No cell is enabled: the ring is stuck.";
+                return Ok(());
+            }
+        };
+        let expected = ring.state_after(&ring.step(&start, &stimulus));
+        if expected == start && !ring.is_arbiter() && self.chosen.is_some() {
+            self.message = "None of the chosen cells is enabled.";
+            return Ok(());
+        }
+        if !batch.faults.is_empty() {
+            self.device.load(&start)?;
+        }
+        self.device.step(&stimulus)?;
+        self.remember();
+        let mut moment = Moment::new(&ring, self.now.steps, start, Some(&stimulus));
+        moment.faults = [self.now.faults.as_slice(), &batch.faults].concat();
+        moment.find_collisions(&Moment::new(&ring, 0, expected.clone(), None));
+        self.now = Position { run, steps: self.now.steps + 1, faults: Vec::new(), came_from: Some(moment) };
+        self.read_back(&expected)
+    }
+
+    fn back(&mut self) -> Result<(), R::Error> {
+        let Some(earlier) = self.history.pop_back() else {
+            self.message = "There is nothing to take back.";
+            return Ok(());
+        };
+        self.now = earlier;
+        self.load(self.state().clone())
+    }
+
+    fn flip(&mut self) -> Result<(), R::Error> {
+        let Self { cell, plane, .. } = *self;
+        if self.ring().constant(cell, plane).is_some() {
+            self.message = "That bit is a constant in this cell.";
+            return Ok(());
+        }
+        let mut state = self.state().clone();
+        state.flip(cell, plane);
+        self.replace(state)?;
+        self.now.faults.push(Fault { step: self.now.steps, cell, plane });
+        Ok(())
+    }
+
+    fn replace(&mut self, state: State) -> Result<(), R::Error> {
+        self.remember();
+        self.now.came_from = None;
+        self.load(state)
+    }
+
+    fn load(&mut self, state: State) -> Result<(), R::Error> {
+        self.device.load(&state)?;
+        self.read_back(&state)
+    }
+
+    fn read_back(&mut self, expected: &State) -> Result<(), R::Error> {
+        let state = self.device.read()?;
+        if state != *expected {
+            self.disagreements += 1;
+            self.message = "The ring did not do what the model does.";
+        }
+        self.now.run.load(state);
+        Ok(())
+    }
+
+    fn remember(&mut self) {
+        if self.history.len() == HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(self.now.clone());
+    }
+}

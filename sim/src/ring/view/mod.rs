@@ -1,0 +1,22 @@
+//! Ways to look at a run: as text, as a waveform, as a picture, and live.
+//!
+//! Each is fed [`Batch`](super::Batch)es, so it shows a device's frames as readily as the model's.
+
+mod diagram;
+mod listing;
+pub mod live;
+mod moment;
+mod vcd;
+
+use std::ops::RangeInclusive;
+
+pub use self::diagram::{Diagram, DiagramTooLarge};
+pub use self::listing::{Listing, outcome};
+pub use self::moment::Moment;
+pub use self::vcd::RingVcd;
+
+/// The steps to show, both ends included.
+pub type Window = RangeInclusive<u64>;
+
+/// The window that shows everything.
+pub const WHOLE_RUN: Window = 0..=u64::MAX;
