@@ -1,4 +1,248 @@
-//! How a ring runs.
+//! How a ring runs, and where the run is recorded.
 
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use ringsmith_sim::files::{self, FileError, OutputFile};
+use ringsmith_sim::ring::check::check;
+use ringsmith_sim::ring::view::{Diagram, RingVcd, WHOLE_RUN, Window};
+use ringsmith_sim::ring::{Batch, Fault, RingModel, Scenario, Scheduler};
+use ringsmith_sim::scenario::{self, ScenarioFile};
+use ringsmith_sim::typed::{self, TypedError};
+
+use super::design::{DEFAULT_SIZE, DesignOptions, Named};
+use super::run::{DEFAULT_SEED, RunOptions};
+
+/// The length of a run against hardware that names none.
+const DEFAULT_STEPS: u64 = 10_000;
+/// The most steps for which `--init worst` writes out the turns of a loop.
+const MAX_LOOPED_STEPS: u64 = 100_000;
+
+/// The start, schedule and faults of a ring's run.
 #[derive(clap::Args)]
-pub struct RingRun {}
+#[command(next_help_heading = "Ring runs")]
+pub struct RingRun {
+    /// Who moves: `synchronous`, `central` or `distributed` [default: synchronous]
+    #[arg(long, value_name = "S", value_parser = scheduler)]
+    pub scheduler: Option<Scheduler>,
+
+    /// Length of the run [default: 64 or 4N for `sim`, otherwise 10000]
+    #[arg(long, value_name = "K", value_parser = typed::number::<u64>)]
+    pub steps: Option<u64>,
+
+    /// Start state, cell 0 first (`t=0110`, `x=3,0,12`; repeatable), or `random`, or `worst`
+    #[arg(long, value_name = "FIELD=VALUES")]
+    pub init: Vec<String>,
+
+    /// Flip a bit before a step, such as `40:3.t` or `40:3.x[1]`; repeatable
+    #[arg(long, value_name = "STEP:CELL.FIELD")]
+    pub fault: Vec<String>,
+
+    /// Show, trace and draw only these steps, such as `1000..1200` or `1000..`
+    #[arg(long, value_name = "FROM..TO", value_parser = window)]
+    pub window: Option<Window>,
+}
+
+/// Reads the name of a scheduler.
+pub fn scheduler(text: &str) -> Result<Scheduler, TypedError> {
+    let name = typed::name("scheduler", text, Scheduler::ALL.map(Scheduler::name))?;
+    Ok(Scheduler::ALL.into_iter().find(|known| known.name() == name).unwrap_or_default())
+}
+
+fn window(text: &str) -> Result<Window> {
+    let ends = ["..=", "..", "-"].iter().find_map(|dots| text.split_once(dots));
+    let (from, to) = ends.context("write a range of steps, such as 1000..1200")?;
+    let end =
+        |text: &str, open| if text.trim().is_empty() { Ok(open) } else { typed::number(text) };
+    let window = end(from, 0)?..=end(to, u64::MAX)?;
+    ensure!(!window.is_empty(), "the range runs backwards");
+    Ok(window)
+}
+
+/// The model of the ring that `design` names, with `n` cells.
+pub fn model(design: &DesignOptions, n: usize) -> Result<RingModel> {
+    let Named::Ring(name) = design.required()? else { bail!("this needs a token ring") };
+    let ring = RingModel::new(name, n, design.states)?;
+    Ok(if design.arbiter { ring.with_arbiter()? } else { ring })
+}
+
+impl RingRun {
+    /// The run that the options describe, or that `--scenario` holds.
+    pub fn scenario(&self, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
+        self.scenario_lasting(design, run, |_| DEFAULT_STEPS)
+    }
+
+    /// Like [`scenario`](Self::scenario), with another length when `--steps` is left out.
+    pub fn scenario_lasting(
+        &self,
+        design: &DesignOptions,
+        run: &RunOptions,
+        default_steps: impl Fn(&RingModel) -> u64,
+    ) -> Result<Scenario> {
+        if let Some(path) = &run.scenario {
+            return self.replay(path, design, run);
+        }
+        let ring = model(design, design.size()?.unwrap_or(DEFAULT_SIZE))?;
+        let steps = default_steps(&ring);
+        self.scenario_on(ring, run, steps)
+    }
+
+    /// The run that the options describe for a given ring, such as the one on a board.
+    pub fn scenario_on(
+        &self,
+        ring: RingModel,
+        run: &RunOptions,
+        default_steps: u64,
+    ) -> Result<Scenario> {
+        let faults = self.fault.iter().map(|text| Fault::parse(text, &ring));
+        let mut scenario = Scenario {
+            faults: faults.collect::<Result<_, _>>()?,
+            scheduler: self.scheduler.unwrap_or_default(),
+            seed: run.seed.unwrap_or(DEFAULT_SEED),
+            ..Scenario::new(ring, self.steps.unwrap_or(default_steps))
+        };
+        let given = |word| self.init.iter().any(|text| text.trim().eq_ignore_ascii_case(word));
+        if given("worst") {
+            ensure!(self.init.len() == 1, "`--init worst` sets the whole start; give it alone");
+            self.start_at_worst(&mut scenario)?;
+        } else if given("random") {
+            scenario.start = scenario.ring.random_state(scenario.seed);
+        }
+        for (field, values) in self.start_fields(&scenario.ring)? {
+            scenario.ring.set_field(&mut scenario.start, field, &values)?;
+        }
+        self.checked(scenario)
+    }
+
+    fn start_fields(&self, ring: &RingModel) -> Result<Vec<(&'static str, Vec<u64>)>> {
+        let mut fields: Vec<(&str, _)> = Vec::new();
+        for text in &self.init {
+            let Some((name, values)) = text.split_once('=') else {
+                typed::name("start", text, ["random", "worst"]).map_err(|_| {
+                    anyhow!("`--init` takes FIELD=VALUES, `random` or `worst`, not `{text}`")
+                })?;
+                continue;
+            };
+            let name = typed::name("field", name, ring.fields().iter().map(|field| field.name))?;
+            ensure!(fields.iter().all(|field| field.0 != name), "`--init` sets `{name}` twice");
+            fields.push((
+                name,
+                start_values(values, ring.n()).with_context(|| format!("`--init {name}`"))?,
+            ));
+        }
+        Ok(fields)
+    }
+
+    fn start_at_worst(&self, scenario: &mut Scenario) -> Result<()> {
+        let finding = check(&scenario.ring, scenario.scheduler).context("`--init worst`")?;
+        let Scenario { start, mut schedule, steps, .. } = finding.witness;
+        if self.steps.is_none() {
+            // A lap more shows that the ring stays legal.
+            scenario.steps = scenario.steps.max(steps + scenario.ring.n() as u64);
+        }
+        if finding.verdict.is_loop() && !schedule.is_empty() {
+            ensure!(
+                scenario.steps <= MAX_LOOPED_STEPS,
+                "the worst run of this ring loops for ever; follow it for at most {MAX_LOOPED_STEPS} steps"
+            );
+            schedule = schedule.into_iter().cycle().take(scenario.steps as usize).collect();
+        }
+        (scenario.start, scenario.schedule) = (start, schedule);
+        Ok(())
+    }
+
+    fn replay(&self, path: &Path, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
+        let fixed = [
+            ("--scheduler", self.scheduler.is_some()),
+            ("--init", !self.init.is_empty()),
+            ("--fault", !self.fault.is_empty()),
+            ("--seed", run.seed.is_some()),
+        ];
+        if let Some((option, _)) = fixed.iter().find(|(_, given)| *given) {
+            bail!("`{option}` cannot be used with `--scenario`, which fixes the whole run");
+        }
+        let text = files::read_text(path, scenario::MAX_BYTES)?;
+        let saved: Scenario = ScenarioFile::parse(&text)
+            .and_then(|file| file.scenario())
+            .with_context(|| path.display().to_string())?;
+        let ring = &saved.ring;
+        let agrees = design.named()?.is_none_or(|named| named == Named::Ring(ring.name()))
+            && design.size()?.is_none_or(|n| n == ring.n())
+            && design.states.is_none_or(|states| Some(states) == ring.states())
+            && (!design.arbiter || ring.is_arbiter());
+        ensure!(agrees, "{} holds a {ring}, which is not the design asked for", path.display());
+        self.checked(self.steps.map(|steps| saved.first_steps(steps)).unwrap_or(saved))
+    }
+
+    fn checked(&self, scenario: Scenario) -> Result<Scenario> {
+        scenario.validate()?;
+        let (from, steps) =
+            (self.window.as_ref().map_or(0, |window| *window.start()), scenario.steps);
+        ensure!(
+            from == 0 || from < steps,
+            "`--window` starts at step {from}, but the run has only {steps} steps"
+        );
+        Ok(scenario)
+    }
+}
+
+/// Reads a list of numbers, or a digit for each cell, which may be grouped as in `0110_1001`.
+fn start_values(text: &str, n: usize) -> Result<Vec<u64>, TypedError> {
+    let items: Vec<&str> = typed::items(text).collect();
+    let digits = items.concat().replace('_', "");
+    let is_run_of_digits =
+        items.len() == 1 || (items.len() != n && digits.len() == n && !text.contains(','));
+    if is_run_of_digits && digits.bytes().all(|digit| digit.is_ascii_digit()) {
+        return Ok(digits.bytes().map(|digit| u64::from(digit - b'0')).collect());
+    }
+    typed::numbers(text)
+}
+
+/// The files that record a run: `--vcd`, `--svg` and `--save-scenario`.
+///
+/// They are opened before the run, and replace their destinations only in [`Traces::finish`].
+pub struct Traces {
+    vcd: Option<RingVcd>,
+    svg: Option<(OutputFile, Diagram)>,
+    saved: Option<(OutputFile, String)>,
+}
+
+impl Traces {
+    pub fn open(run: &RunOptions, ring_run: &RingRun, scenario: &Scenario) -> Result<Self> {
+        let window = || ring_run.window.clone();
+        let diagram = || Diagram::new(scenario, window()).context("cannot draw `--svg`");
+        let vcd = |path| RingVcd::create(path, &scenario.ring, window().unwrap_or(WHOLE_RUN));
+        let svg = |path| anyhow::Ok((OutputFile::create(path)?, diagram()?));
+        let saved = |path| OutputFile::create(path).map(|file| (file, scenario::to_json(scenario)));
+        Ok(Self {
+            vcd: run.vcd.as_deref().map(vcd).transpose()?,
+            svg: run.svg.as_deref().map(svg).transpose()?,
+            saved: run.save_scenario.as_deref().map(saved).transpose()?,
+        })
+    }
+
+    /// Whether any file needs to see the batches.
+    pub fn wants_batches(&self) -> bool {
+        self.vcd.is_some() || self.svg.is_some()
+    }
+
+    pub fn record(&mut self, batch: &Batch) -> Result<(), FileError> {
+        if let Some((_, diagram)) = &mut self.svg {
+            diagram.record(batch);
+        }
+        self.vcd.as_mut().map_or(Ok(()), |vcd| vcd.record(batch))
+    }
+
+    pub fn finish(self) -> Result<(), FileError> {
+        self.vcd.map_or(Ok(()), RingVcd::finish)?;
+        let svg = self.svg.map(|(file, diagram)| (file, diagram.finish()));
+        svg.into_iter().chain(self.saved).try_for_each(|(file, text)| commit_text(file, &text))
+    }
+}
+
+/// Writes the whole contents of a file that was opened before a long job.
+pub fn commit_text(mut file: OutputFile, text: &str) -> Result<(), FileError> {
+    file.write_all(text.as_bytes()).map_err(|cause| FileError::writing(file.path(), cause))?;
+    file.commit()
+}

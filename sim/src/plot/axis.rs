@@ -44,7 +44,8 @@ impl Axis {
             Scale::Log => {
                 let digits: &[f64] = if high / low > 3000.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
                 let decades = low.log10().floor() as i32..=high.log10().ceil() as i32;
-                let round = decades.flat_map(|decade| digits.iter().map(move |digit| digit * 10f64.powi(decade)));
+                let round = decades
+                    .flat_map(|decade| digits.iter().map(move |digit| digit * 10f64.powi(decade)));
                 let round = round.collect_vec();
                 let first = round.iter().rposition(|&mark| mark <= low).unwrap_or(0);
                 round[first..].iter().copied().take_while_inclusive(|&mark| mark < high).collect()
@@ -55,7 +56,8 @@ impl Axis {
 
     /// The coordinate of a value, if the scale can show it.
     pub fn place(&self, value: f64) -> Option<f64> {
-        let (low, high) = (self.scale.apply(*self.marks.first()?)?, self.scale.apply(*self.marks.last()?)?);
+        let (low, high) =
+            (self.scale.apply(*self.marks.first()?)?, self.scale.apply(*self.marks.last()?)?);
         Some(self.from + (self.scale.apply(value)? - low) / (high - low) * (self.to - self.from))
     }
 

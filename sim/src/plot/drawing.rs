@@ -7,7 +7,8 @@ use svg::node::element::{Line, Rectangle, Text};
 pub const INK: &str = "#1c2128";
 
 /// Colours that stay distinct with the common kinds of colour blindness.
-pub const PALETTE: [&str; 7] = ["#0060a8", "#d55e00", "#009e73", "#8e3b94", "#3d3d3d", "#b8860b", "#3fa0d8"];
+pub const PALETTE: [&str; 7] =
+    ["#0060a8", "#d55e00", "#009e73", "#8e3b94", "#3d3d3d", "#b8860b", "#3fa0d8"];
 
 /// Which part of a label sits at its position.
 #[derive(Clone, Copy)]
@@ -61,7 +62,11 @@ pub fn line(from: (f64, f64), to: (f64, f64), colour: &str, width: f64) -> Line 
 /// The least of 1, 2, 5, 10, 20... that is at least `step`.
 pub fn round_step(step: f64) -> f64 {
     let decade = 10f64.powf(step.max(1.0).log10().floor());
-    [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|&round| round >= step).unwrap_or(10.0 * decade)
+    [1.0, 2.0, 5.0]
+        .map(|digit| digit * decade)
+        .into_iter()
+        .find(|&round| round >= step)
+        .unwrap_or(10.0 * decade)
 }
 
 fn tenths(value: f64) -> f64 {

@@ -93,7 +93,8 @@ impl Plot {
         let height = TOP + (PANEL_HEIGHT + 56.0).max(names.len() as f64 * LEGEND_PITCH + 20.0);
         let y_label = label(0.0, 0.0, TEXT, Anchor::Middle, &self.y_label)
             .set("transform", format!("translate(18 {}) rotate(-90)", TOP + PANEL_HEIGHT / 2.0));
-        let title = label(LEFT, 30.0, 1.3 * TEXT, Anchor::Start, &self.title).set("font-weight", "bold");
+        let title =
+            label(LEFT, 30.0, 1.3 * TEXT, Anchor::Start, &self.title).set("font-weight", "bold");
         let mut document = canvas(width, height).add(title).add(y_label);
 
         for (index, panel) in self.panels.iter().enumerate() {
@@ -101,9 +102,16 @@ impl Plot {
             let mut group = grid(&x, &y, panel_width)
                 .set("transform", format!("translate({left} {TOP})"))
                 .add(label(panel_width / 2.0, -12.0, TEXT, Anchor::Middle, &panel.title))
-                .add(label(panel_width / 2.0, PANEL_HEIGHT + 42.0, TEXT, Anchor::Middle, &self.x_label));
+                .add(label(
+                    panel_width / 2.0,
+                    PANEL_HEIGHT + 42.0,
+                    TEXT,
+                    Anchor::Middle,
+                    &self.x_label,
+                ));
             for series in &panel.series {
-                let placed = series.points.iter().filter_map(|point| x.place(point.0).zip(y.place(point.1)));
+                let placed =
+                    series.points.iter().filter_map(|point| x.place(point.0).zip(y.place(point.1)));
                 group = group.add(draw(series, &placed.collect_vec()));
             }
             document = document.add(group);
@@ -121,16 +129,29 @@ impl Plot {
 fn grid(x: &Axis, y: &Axis, width: f64) -> Group {
     let mut group = Group::new();
     for (at, text) in y.ticks() {
-        group = group
-            .add(line((0.0, at), (width, at), "#e6e8eb", 1.0))
-            .add(label(-8.0, at + 0.35 * TEXT, TEXT, Anchor::End, text));
+        group = group.add(line((0.0, at), (width, at), "#e6e8eb", 1.0)).add(label(
+            -8.0,
+            at + 0.35 * TEXT,
+            TEXT,
+            Anchor::End,
+            text,
+        ));
     }
     for (at, text) in x.ticks() {
-        group = group
-            .add(line((at, PANEL_HEIGHT), (at, PANEL_HEIGHT + 5.0), INK, 1.0))
-            .add(label(at, PANEL_HEIGHT + 21.0, TEXT, Anchor::Middle, text));
+        group = group.add(line((at, PANEL_HEIGHT), (at, PANEL_HEIGHT + 5.0), INK, 1.0)).add(label(
+            at,
+            PANEL_HEIGHT + 21.0,
+            TEXT,
+            Anchor::Middle,
+            text,
+        ));
     }
-    group.add(line((0.0, PANEL_HEIGHT), (width, PANEL_HEIGHT), INK, 1.0)).add(line((0.0, 0.0), (0.0, PANEL_HEIGHT), INK, 1.0))
+    group.add(line((0.0, PANEL_HEIGHT), (width, PANEL_HEIGHT), INK, 1.0)).add(line(
+        (0.0, 0.0),
+        (0.0, PANEL_HEIGHT),
+        INK,
+        1.0,
+    ))
 }
 
 fn curve(look: usize, stroke: Stroke, points: &[(f64, f64)]) -> Group {

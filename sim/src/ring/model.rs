@@ -194,7 +194,12 @@ impl RingModel {
     }
 
     /// Sets a field of every cell, cell 0 first. Spare codes are allowed.
-    pub fn set_field(&self, state: &mut State, name: &str, values: &[u64]) -> Result<(), RingError> {
+    pub fn set_field(
+        &self,
+        state: &mut State,
+        name: &str,
+        values: &[u64],
+    ) -> Result<(), RingError> {
         let (Field { name: field, bits, .. }, planes) = self.field(name)?;
         if values.len() != self.n {
             return Err(RingError::StartLength { field, n: self.n, given: values.len() });

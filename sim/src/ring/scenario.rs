@@ -101,7 +101,11 @@ impl Scenario {
     /// Who moves, in a few words and with the seed.
     pub fn describe_schedule(&self) -> String {
         let (given, seed) = (self.schedule.len(), self.seed);
-        let picker = if self.ring.is_arbiter() { "random requests".into() } else { format!("{} scheduler", self.scheduler) };
+        let picker = if self.ring.is_arbiter() {
+            "random requests".into()
+        } else {
+            format!("{} scheduler", self.scheduler)
+        };
         match given {
             0 => format!("{picker}, seed {seed}"),
             _ => format!("{picker} with {given} steps given, seed {seed}"),
@@ -155,7 +159,8 @@ impl From<Scenario> for StoredScenario {
     fn from(scenario: Scenario) -> Self {
         let ring = &scenario.ring;
         let init = ring.field_planes().map(|(field, planes)| {
-            let values = (0..ring.n()).map(|cell| scenario.start.value(cell, planes.clone()).into());
+            let values =
+                (0..ring.n()).map(|cell| scenario.start.value(cell, planes.clone()).into());
             (field.name.to_owned(), values.collect())
         });
         let schedule = scenario.schedule.iter().map(|Stimulus { input, ticks }| match ticks {
@@ -190,9 +195,12 @@ impl TryFrom<StoredScenario> for Scenario {
             ring.set_field(&mut start, field, values)?;
         }
         let schedule = stored.schedule.iter().enumerate().map(|(step, text)| {
-            let cells = |text| CellSet::parse(text).ok_or(RingError::ScheduleStep { step, n: stored.n });
+            let cells =
+                |text| CellSet::parse(text).ok_or(RingError::ScheduleStep { step, n: stored.n });
             Ok(match text.split_once('@') {
-                Some((input, ticks)) => Stimulus { input: cells(input)?, ticks: Some(cells(ticks)?) },
+                Some((input, ticks)) => {
+                    Stimulus { input: cells(input)?, ticks: Some(cells(ticks)?) }
+                }
                 None => cells(text)?.into(),
             })
         });

@@ -7,6 +7,9 @@ use serde_json::{Map, Value};
 const FORMAT: &str = "ringsmith-scenario";
 const VERSION: u64 = 1;
 
+/// The size of the largest scenario file that is read.
+pub const MAX_BYTES: u64 = 64 << 20;
+
 /// A kind of scenario that can be saved. It must serialize as a JSON object.
 pub trait Stored: Serialize + DeserializeOwned {
     /// The value of the file's `kind`: `ring` or `election`.

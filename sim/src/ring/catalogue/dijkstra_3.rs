@@ -1,7 +1,7 @@
 //! Dijkstra's three-state machines (1974).
 
-use crate::ring::lanes::decode;
 use crate::ring::Lanes;
+use crate::ring::lanes::decode;
 use crate::ring::rules::{About, Clocking, Field, Reaction, Rules, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,10 @@ impl Rules for Dijkstra3 {
         view.rules([
             (view.first & x.plus_one().equals(right), x.plus_one().plus_one().bits()),
             (view.last & left.equals(right) & !left.plus_one().equals(x), left.plus_one().bits()),
-            (middle & (x.plus_one().equals(left) | x.plus_one().equals(right)), x.plus_one().bits()),
+            (
+                middle & (x.plus_one().equals(left) | x.plus_one().equals(right)),
+                x.plus_one().bits(),
+            ),
         ])
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! A rule of P0 is named after the value it writes; the others after the left value they read too.
 
-use crate::ring::lanes::{constant, decode};
 use crate::ring::Lanes;
+use crate::ring::lanes::{constant, decode};
 use crate::ring::rules::{About, Clocking, Field, Reaction, Rules, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -56,14 +56,18 @@ impl CellTables {
     pub fn new(ring: &RingModel) -> Self {
         let planes = ring.planes();
         let (read_as_left, read_as_right) = planes_read(ring);
-        let unpack = |value: u8| (0..planes).map(|plane| value >> plane & 1 == 1).collect::<Vec<_>>();
-        let pack = |bits: &[bool]| bits.iter().rev().fold(0, |value, &bit| value << 1 | u8::from(bit));
+        let unpack =
+            |value: u8| (0..planes).map(|plane| value >> plane & 1 == 1).collect::<Vec<_>>();
+        let pack =
+            |bits: &[bool]| bits.iter().rev().fold(0, |value, &bit| value << 1 | u8::from(bit));
         let codes = || (0..1usize << planes).map(|value| value as u8);
         let entries = |cell| {
             let (lefts, rights) = (0..read_as_left.classes(), 0..read_as_right.classes());
             let table = itertools::iproduct!(lefts, rights, codes()).map(|(left, right, own)| {
-                let around = [read_as_left.example(left), own, read_as_right.example(right)].map(unpack);
-                let clock = |go| ring.clock_cell(cell, [&around[0], &around[1], &around[2]], go, true);
+                let around =
+                    [read_as_left.example(left), own, read_as_right.example(right)].map(unpack);
+                let clock =
+                    |go| ring.clock_cell(cell, [&around[0], &around[1], &around[2]], go, true);
                 let going = clock(true);
                 Entry {
                     going: pack(going.next()),
@@ -76,7 +80,8 @@ impl CellTables {
         };
         let values = |cell| {
             let keeps_constants = |&value: &u8| {
-                let fits = |(plane, bit)| ring.constant(cell, plane).is_none_or(|fixed| fixed == bit);
+                let fits =
+                    |(plane, bit)| ring.constant(cell, plane).is_none_or(|fixed| fixed == bit);
                 unpack(value).into_iter().enumerate().all(fits)
             };
             codes().filter(keeps_constants).collect()
@@ -100,14 +105,17 @@ impl CellTables {
 /// Runs the rules on [`Inputs`], to learn which planes of each neighbour they read.
 fn planes_read(ring: &RingModel) -> (Planes, Planes) {
     let planes = ring.planes();
-    let side = |offset: usize| (0..planes).map(|plane| Inputs(1 << (offset + plane))).collect::<Vec<_>>();
+    let side =
+        |offset: usize| (0..planes).map(|plane| Inputs(1 << (offset + plane))).collect::<Vec<_>>();
     let (left, own, right) = (side(0), vec![Inputs::ZERO; planes], side(planes));
     let mut read = 0;
     for cell in 0..ring.n() {
         let clock = ring.clock_cell(cell, [&left, &own, &right], Inputs::ONES, Inputs::ONES);
         read = clock.next().iter().chain(&clock.marks).fold(read, |read, inputs| read | inputs.0);
     }
-    let used = |offset: usize| Planes((0..planes).filter(|plane| read >> (offset + plane) & 1 == 1).collect());
+    let used = |offset: usize| {
+        Planes((0..planes).filter(|plane| read >> (offset + plane) & 1 == 1).collect())
+    };
     (used(0), used(planes))
 }
 

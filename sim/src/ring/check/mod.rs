@@ -120,7 +120,9 @@ pub enum CheckError {
         limit: u64,
     },
     /// An arbiter's recovery depends on its clients, which the search does not model.
-    #[error("an arbiter cannot be searched; check the bare ring, or use `ringsmith prove --arbiter`")]
+    #[error(
+        "an arbiter cannot be searched; check the bare ring, or use `ringsmith prove --arbiter`"
+    )]
     Arbiter,
     /// The user stopped it.
     #[error("interrupted")]
@@ -147,21 +149,26 @@ pub fn check(ring: &RingModel, scheduler: Scheduler) -> Result<Finding, CheckErr
 }
 
 /// Like [`check`], with about `memory` bytes. A small allowance also keeps the search short.
-pub fn check_within(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Result<Finding, CheckError> {
+pub fn check_within(
+    ring: &RingModel,
+    scheduler: Scheduler,
+    memory: u64,
+) -> Result<Finding, CheckError> {
     ensure_fits(ring, scheduler, memory)?;
+    search(ring, scheduler, memory)
+}
+
+/// Like [`check_within`], for a ring no larger than one that has passed [`ensure_fits`].
+pub fn search(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Result<Finding, CheckError> {
+    ensure_supported(ring)?;
     let (verdict, path) = Search::new(ring, scheduler, memory).run()?;
     Ok(Finding { verdict, states: 1 << state_bits(ring), witness: witness(ring, scheduler, &path) })
 }
 
 /// Refuses a search that cannot fit, by searching smaller rings and following their growth.
 pub fn ensure_fits(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Result<(), CheckError> {
+    ensure_supported(ring)?;
     let bits = state_bits(ring);
-    if ring.is_arbiter() {
-        return Err(CheckError::Arbiter);
-    }
-    if bits > MAX_STATE_BITS || !CellTables::can_hold(ring) {
-        return Err(CheckError::TooLarge { ring: ring.to_string(), bits });
-    }
     if bits <= SMALL_STATE_BITS {
         return Ok(());
     }
@@ -177,10 +184,26 @@ pub fn ensure_fits(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Resul
             let rate = (needs[last] / needs[last - span]).powf(1.0 / span as f64);
             let estimate = (needs[last] * rate.powi((ring.n() - n) as i32)) as u64;
             if estimate > memory {
-                return Err(CheckError::WouldNotFit { ring: ring.to_string(), bits, estimate, limit: memory });
+                return Err(CheckError::WouldNotFit {
+                    ring: ring.to_string(),
+                    bits,
+                    estimate,
+                    limit: memory,
+                });
             }
             break;
         }
+    }
+    Ok(())
+}
+
+fn ensure_supported(ring: &RingModel) -> Result<(), CheckError> {
+    let bits = state_bits(ring);
+    if ring.is_arbiter() {
+        return Err(CheckError::Arbiter);
+    }
+    if bits > MAX_STATE_BITS || !CellTables::can_hold(ring) {
+        return Err(CheckError::TooLarge { ring: ring.to_string(), bits });
     }
     Ok(())
 }

@@ -65,7 +65,8 @@ impl Relations {
         total: Total,
         choices: &dyn Fn(usize, u8, Entry) -> Vec<Choice>,
     ) -> Relation {
-        Builder { tables, total, choices, built: FxHashMap::default(), relations: self }.first_node()
+        Builder { tables, total, choices, built: FxHashMap::default(), relations: self }
+            .first_node()
     }
 
     pub fn edges(&self, relation: Relation) -> &[Edge] {
@@ -113,9 +114,11 @@ impl Builder<'_> {
                 }
             }
             for (((new, count), assumed), assumed_of_last) in assumptions {
-                let (left, first) = (tables.read_as_left.class(own), tables.read_as_right.class(own));
+                let (left, first) =
+                    (tables.read_as_left.class(own), tables.read_as_right.class(own));
                 let count = count.min(2);
-                let rest = self.node(Context { cell: 1, left, assumed, first, assumed_of_last, count });
+                let rest =
+                    self.node(Context { cell: 1, left, assumed, first, assumed_of_last, count });
                 edges.push(Edge { old: own, new, rest });
             }
         }
@@ -138,7 +141,9 @@ impl Builder<'_> {
                 let count = (context.count + count).min(2);
                 let rest = if cell + 1 < tables.values.len() {
                     self.node(Context { cell: cell + 1, left, assumed, count, ..context })
-                } else if self.total.allows(count) && assumed >> first & assumed_of_last >> left & 1 == 1 {
+                } else if self.total.allows(count)
+                    && assumed >> first & assumed_of_last >> left & 1 == 1
+                {
                     IDENTITY
                 } else {
                     NOTHING

@@ -42,7 +42,10 @@ impl Search {
                 Scheduler::Synchronous => vec![entry.going],
                 _ => vec![own, entry.going, entry.waiting],
             };
-            values.into_iter().map(|value| Choice { value, count: u8::from(value != own) }).collect()
+            values
+                .into_iter()
+                .map(|value| Choice { value, count: u8::from(value != own) })
+                .collect()
         });
         let label = format!("searching the {ring}");
         Self {
@@ -87,7 +90,8 @@ impl Search {
         };
 
         for starved in 0..self.tables.values.len() {
-            let elsewhere = |cell, _, entry: Entry| (cell != starved || !entry.token).then_some(entry.marks);
+            let elsewhere =
+                |cell, _, entry: Entry| (cell != starved || !entry.token).then_some(entry.marks);
             let is_elsewhere = self.test(Total::One, elsewhere);
             let start = self.select(is_elsewhere, self.every_state);
             if let Stay::ForEver(set) = self.stay(start, Some(is_elsewhere))? {

@@ -18,7 +18,12 @@ pub(super) struct Options<'a> {
 
 /// Picks `go` for a ring with one clock, so that at least one cell moves.
 #[inline(always)]
-pub(super) fn go(scheduler: Scheduler, options: &Options, random: &mut impl RngCore, go: &mut [u64]) {
+pub(super) fn go(
+    scheduler: Scheduler,
+    options: &Options,
+    random: &mut impl RngCore,
+    go: &mut [u64],
+) {
     let Options { cells, enabled, .. } = *options;
     let words = 0..cells.len();
     match scheduler {
@@ -78,7 +83,12 @@ pub(super) fn go_and_ticks(
 
 /// Moves an arbiter's clients on. Most wait for their grant and then keep it for a few clocks.
 #[inline(always)]
-pub(super) fn requests(cells: &[u64], granted: &[u64], random: &mut impl RngCore, held: &mut [u64]) {
+pub(super) fn requests(
+    cells: &[u64],
+    granted: &[u64],
+    random: &mut impl RngCore,
+    held: &mut [u64],
+) {
     for word in 0..cells.len() {
         let [half, a, b, c] = [(); 4].map(|()| random.next_u64());
         let (quarter, eighth) = (a & b, a & b & c);

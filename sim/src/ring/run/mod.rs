@@ -121,7 +121,8 @@ impl Run {
         }
         batch.first_step = self.record.steps;
         let pending = &self.scenario.faults[self.faults_done..];
-        let (due, later) = pending.split_at(pending.partition_point(|f| f.step == batch.first_step));
+        let (due, later) =
+            pending.split_at(pending.partition_point(|f| f.step == batch.first_step));
         due.clone_into(&mut batch.faults);
         self.faults_done += due.len();
         for fault in due {

@@ -202,8 +202,10 @@ impl View<u64> {
         };
         for bit in 0..bits {
             let plane = &state[bit * words..][..words];
-            let from_left = if is_first { plane[words - 1] >> last_lane } else { plane[word - 1] >> 63 };
-            let from_right = if is_last { (plane[0] & 1) << last_lane } else { plane[word + 1] << 63 };
+            let from_left =
+                if is_first { plane[words - 1] >> last_lane } else { plane[word - 1] >> 63 };
+            let from_right =
+                if is_last { (plane[0] & 1) << last_lane } else { plane[word + 1] << 63 };
             view.left[bit] = plane[word] << 1 | from_left;
             view.own[bit] = plane[word];
             view.right[bit] = plane[word] >> 1 | from_right;

@@ -71,7 +71,11 @@ impl Symbol {
             Self::Fault => ("m-9-9l18 18m0-18l-18 18", "none", "#b00020", 4),
         };
         let data: String = points.iter().map(|(x, y)| format!("M{x:.0} {y:.0}{outline}")).collect();
-        Path::new().set("d", data).set("fill", fill).set("stroke", stroke).set("stroke-width", width)
+        Path::new()
+            .set("d", data)
+            .set("fill", fill)
+            .set("stroke", stroke)
+            .set("stroke-width", width)
     }
 }
 
@@ -115,10 +119,14 @@ impl Diagram {
     }
 
     fn add(&mut self, moment: &Moment) {
-        let mut put = |symbol, cell| self.symbols.entry(symbol).or_default().push((moment.step, cell));
+        let mut put =
+            |symbol, cell| self.symbols.entry(symbol).or_default().push((moment.step, cell));
         for cell in moment.tokens.iter() {
             let kind = moment.is_t_token(cell);
-            put(kind.map_or(Symbol::Token, |t| if t { Symbol::TToken } else { Symbol::FToken }), cell);
+            put(
+                kind.map_or(Symbol::Token, |t| if t { Symbol::TToken } else { Symbol::FToken }),
+                cell,
+            );
         }
         // In Dijkstra's rings being enabled is holding a token.
         if moment.is_t_token(0).is_some() {
@@ -149,7 +157,10 @@ impl Diagram {
 
         let size = frame.text;
         let mut document = canvas(frame.width, frame.height)
-            .add(label(frame.left, 2.0 * size, 1.4 * size, Anchor::Start, self.ring.to_string()).set("font-weight", "bold"))
+            .add(
+                label(frame.left, 2.0 * size, 1.4 * size, Anchor::Start, self.ring.to_string())
+                    .set("font-weight", "bold"),
+            )
             .add(label(frame.left, 3.5 * size, size, Anchor::Start, subtitle));
         document = frame.axes(document);
         if (first + 1..=last).contains(&self.legal_from) {
@@ -160,12 +171,23 @@ impl Diagram {
         for (symbol, places) in &self.symbols {
             // A collision happens during a step, so it sits between two states.
             let lag = if *symbol == Symbol::Collision { 0.8 * PITCH } else { 0.0 };
-            let points: Vec<_> = places.iter().map(|&(step, cell)| (frame.x(step) + lag, frame.y(cell))).collect();
-            let place = format!("translate({:.0} {legend_y:.0}) scale({:.2})", legend_x + 0.6 * size, size / 16.0);
+            let points: Vec<_> =
+                places.iter().map(|&(step, cell)| (frame.x(step) + lag, frame.y(cell))).collect();
+            let place = format!(
+                "translate({:.0} {legend_y:.0}) scale({:.2})",
+                legend_x + 0.6 * size,
+                size / 16.0
+            );
             document = document
                 .add(symbol.draw(&points))
                 .add(symbol.draw(&[(0.0, 0.0)]).set("transform", place))
-                .add(label(legend_x + 1.7 * size, legend_y + 0.35 * size, size, Anchor::Start, symbol.caption()));
+                .add(label(
+                    legend_x + 1.7 * size,
+                    legend_y + 0.35 * size,
+                    size,
+                    Anchor::Start,
+                    symbol.caption(),
+                ));
             legend_x += size * (3.2 + 0.58 * symbol.caption().len() as f64);
         }
         format!("{document}\n")
@@ -187,7 +209,8 @@ struct Frame {
 impl Frame {
     fn new(first: u64, last: u64, cells: usize) -> Self {
         let (grid_width, grid_height) = ((last - first + 1) as f64 * PITCH, cells as f64 * PITCH);
-        let text = (grid_width / 75.0).max(grid_height / 40.0).clamp(14.0, 3.0 * grid_height / 8.0 + 14.0);
+        let text =
+            (grid_width / 75.0).max(grid_height / 40.0).clamp(14.0, 3.0 * grid_height / 8.0 + 14.0);
         let (left, top) = (5.0 * text, 6.0 * text);
         let width = left + grid_width.max(46.0 * text) + 2.0 * text;
         Self { first, last, cells, text, left, top, width, height: top + grid_height + 6.0 * text }
@@ -215,7 +238,13 @@ impl Frame {
             let y = self.y(cell);
             document = document
                 .add(line((self.left, y), (self.right(), y), "#e6e8eb", size / 14.0))
-                .add(label(self.left - 0.5 * size, y + 0.35 * size, size, Anchor::End, format!("P{cell}")));
+                .add(label(
+                    self.left - 0.5 * size,
+                    y + 0.35 * size,
+                    size,
+                    Anchor::End,
+                    format!("P{cell}"),
+                ));
         }
         let digits = self.last.to_string().len() as f64;
         let every = round_step((digits + 2.0) * size / PITCH) as u64;
@@ -234,15 +263,28 @@ impl Frame {
             .set("stroke", "#9aa1a9")
             .set("stroke-width", size / 14.0);
         let middle = self.left.midpoint(self.right());
-        document.add(border).add(label(middle, self.bottom() + 2.9 * size, size, Anchor::Middle, "step"))
+        document.add(border).add(label(
+            middle,
+            self.bottom() + 2.9 * size,
+            size,
+            Anchor::Middle,
+            "step",
+        ))
     }
 
     fn legal_line(&self, document: Document, step: u64) -> Document {
         let (x, size) = (self.x(step) - PITCH / 2.0, self.text);
         let dashes = format!("{:.0} {:.0}", size / 2.0, size / 4.0);
         let rule = line((x, self.top - 1.3 * size), (x, self.bottom()), INK, size / 7.0);
-        let (anchor, gap) = if x < self.width - 14.0 * size { (Anchor::Start, 0.4) } else { (Anchor::End, -0.4) };
-        let caption = label(x + gap * size, self.top - 0.5 * size, size, anchor, format!("one token from step {step}"));
+        let (anchor, gap) =
+            if x < self.width - 14.0 * size { (Anchor::Start, 0.4) } else { (Anchor::End, -0.4) };
+        let caption = label(
+            x + gap * size,
+            self.top - 0.5 * size,
+            size,
+            anchor,
+            format!("one token from step {step}"),
+        );
         document.add(rule.set("stroke-dasharray", dashes)).add(caption)
     }
 }

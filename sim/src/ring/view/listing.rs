@@ -40,7 +40,11 @@ impl Listing {
         let room = width.saturating_sub(step_width + COUNT_TITLE.len() + REMARK_WIDTH + 6);
         let actions = ring.n() * (listing.cell_width() + 1);
         let registers: usize = listing.register_widths().map(|width| width + 2).sum();
-        let needs = [(Detail::Registers, actions + registers), (Detail::Actions, actions), (Detail::Tokens, ring.n())];
+        let needs = [
+            (Detail::Registers, actions + registers),
+            (Detail::Actions, actions),
+            (Detail::Tokens, ring.n()),
+        ];
         if let Some((detail, _)) = needs.into_iter().find(|&(_, need)| need <= room) {
             listing.detail = detail;
         }
@@ -70,7 +74,9 @@ impl Listing {
         let mut lines: Vec<String> = Vec::new();
         for (_, entry) in shown {
             match lines.last_mut() {
-                Some(line) if line.len() + 3 + entry.len() <= self.width => *line += &format!("   {entry}"),
+                Some(line) if line.len() + 3 + entry.len() <= self.width => {
+                    *line += &format!("   {entry}")
+                }
                 _ => lines.push(entry.to_string()),
             }
         }
@@ -83,7 +89,9 @@ impl Listing {
         let body = match self.detail {
             Detail::Holders => "holders".into(),
             Detail::Tokens => (0..n).map(|cell| (cell % 10).to_string()).join(""),
-            _ => (0..n).map(|cell| format!("{:<1$}", format!("P{cell}"), self.cell_width())).join(" "),
+            _ => (0..n)
+                .map(|cell| format!("{:<1$}", format!("P{cell}"), self.cell_width()))
+                .join(" "),
         };
         let names = self.ring.fields().iter().map(|field| field.name.to_string());
         let line = self.line("step", COUNT_TITLE, &(body + &self.register_columns(names)), "");
@@ -99,7 +107,8 @@ impl Listing {
             _ => cells.map(|cell| self.cell(moment, cell)).join(" "),
         };
         let registers = self.ring.field_planes().map(|(field, planes)| {
-            let mut values = (0..self.ring.n()).map(|cell| moment.state.value(cell, planes.clone()));
+            let mut values =
+                (0..self.ring.n()).map(|cell| moment.state.value(cell, planes.clone()));
             values.join(if field.bits > 3 { "," } else { "" })
         });
         let body = body + &self.register_columns(registers);
@@ -110,19 +119,25 @@ impl Listing {
     fn line(&self, step: &str, count: &str, body: &str, remarks: &str) -> String {
         let line = format!("{step:>0$}  {count:>1$}  ", self.step_width, COUNT_TITLE.len());
         // Remarks matter more than the end of a long list of holders.
-        let body = truncate_str(body, self.width.saturating_sub(line.len() + REMARK_WIDTH + 2), "...");
+        let body =
+            truncate_str(body, self.width.saturating_sub(line.len() + REMARK_WIDTH + 2), "...");
         truncate_str(format!("{line}{body}  {remarks}").trim_end(), self.width, "...").into()
     }
 
     fn cell(&self, moment: &Moment, cell: usize) -> String {
         let text = if moment.is_t_token(cell).is_some() {
-            let token = if moment.tokens.contains(cell) || moment.in_flight.contains(cell) { symbol(moment, cell) } else { ".".into() };
+            let token = if moment.tokens.contains(cell) || moment.in_flight.contains(cell) {
+                symbol(moment, cell)
+            } else {
+                ".".into()
+            };
             let enabled = if moment.enabled.contains(cell) { "*" } else { " " };
             format!("{token}{enabled}{}", moment.rule(cell).unwrap_or(""))
         } else {
             let planes = self.ring.field_planes().take(self.ring.rules.fields().len());
             let value = planes.map(|(_, planes)| moment.state.value(cell, planes)).join("");
-            let token = if moment.tokens.contains(cell) { symbol(moment, cell) } else { " ".into() };
+            let token =
+                if moment.tokens.contains(cell) { symbol(moment, cell) } else { " ".into() };
             format!("{value}{token}{}", moment.rule(cell).map_or("", |_| ">"))
         };
         pad_str(&text, self.cell_width(), Alignment::Left, None).into()
@@ -148,9 +163,11 @@ impl Listing {
     }
 
     fn remarks(&self, moment: &Moment, stabilized_at: Option<u64>) -> String {
-        let flipped = moment.faults.iter().map(|f| format!("{}.{}", f.cell, self.ring.plane_name(f.plane)));
+        let flipped =
+            moment.faults.iter().map(|f| format!("{}.{}", f.cell, self.ring.plane_name(f.plane)));
         let flipped = flipped.take(self.width).join(" ");
-        let collided = moment.collisions.iter().take(self.width).map(|cell| format!("P{cell}")).join(" ");
+        let collided =
+            moment.collisions.iter().take(self.width).map(|cell| format!("P{cell}")).join(" ");
         let remarks = [
             (!flipped.is_empty(), Style::new().red(), format!("fault {flipped}")),
             (stabilized_at == Some(moment.step), Style::new().green(), "legal from here".into()),
@@ -190,7 +207,8 @@ pub fn outcome(summary: &Summary) -> String {
         Some(at) => format!("Legal for good after {}, out of {}.", count(at), summary.steps),
         None => format!("Not legal after {steps}."),
     }];
-    let named = summary.holders.iter().take(HOLDERS_NAMED).map(|cell| format!("P{cell}")).join(", ");
+    let named =
+        summary.holders.iter().take(HOLDERS_NAMED).map(|cell| format!("P{cell}")).join(", ");
     lines.push(match summary.holders.len() {
         0 => "No cell holds a token at the end.".into(),
         1 => format!("{named} holds the token at the end."),
@@ -201,7 +219,10 @@ pub fn outcome(summary: &Summary) -> String {
         lines.push("The ring is stuck: no cell is enabled, so the run ended there.".into());
     }
     if summary.double_grants > 0 {
-        lines.push(format!("Several requests were granted at once in {}.", count(summary.double_grants)));
+        lines.push(format!(
+            "Several requests were granted at once in {}.",
+            count(summary.double_grants)
+        ));
     }
     if let Some(step) = summary.left_legal_at {
         lines.push(format!("Closure is broken: step {step} left a legal state."));

@@ -95,7 +95,12 @@ impl Moment {
         Self::at(ring, batch, batch.steps, None)
     }
 
-    pub(super) fn at(ring: &RingModel, batch: &Batch, index: usize, stimulus: Option<&Stimulus>) -> Self {
+    pub(super) fn at(
+        ring: &RingModel,
+        batch: &Batch,
+        index: usize,
+        stimulus: Option<&Stimulus>,
+    ) -> Self {
         let state = ring.state_from_words(batch.frame_before(index));
         let moment = Self::new(ring, batch.first_step + index as u64, state, stimulus);
         Self { faults: if index == 0 { batch.faults.clone() } else { Vec::new() }, ..moment }
@@ -128,7 +133,8 @@ impl Moment {
                 self.rule(cell).is_some() && neighbours.any(|other| next.tokens.contains(other % n))
             }
         };
-        let has = |moment: &Self, cell| moment.tokens.contains(cell) || moment.in_flight.contains(cell);
+        let has =
+            |moment: &Self, cell| moment.tokens.contains(cell) || moment.in_flight.contains(cell);
         let loses = |cell| has(self, cell) && !has(next, cell);
         self.collisions = CellSet::from_fn(n, |cell| loses(cell) && !passes_on(cell));
         if self.collisions.count() == 0 {

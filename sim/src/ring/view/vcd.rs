@@ -104,7 +104,8 @@ impl Signals {
         let step = var(vcd, VarType::Wire, 64, "step")?;
         let cell = |cell| {
             vcd.add_module(&format!("cell{cell}"))?;
-            let fields = ring.fields().iter().map(|field| var(vcd, VarType::Reg, field.bits, field.name));
+            let fields =
+                ring.fields().iter().map(|field| var(vcd, VarType::Reg, field.bits, field.name));
             let fields = fields.collect::<io::Result<_>>()?;
             let action = var(vcd, VarType::String, 1, "action")?;
             vcd.upscope().map(|()| CellSignals { fields, action, written_action: None })
@@ -115,7 +116,13 @@ impl Signals {
         Ok(Self { ring: ring.clone(), clock, input, output, step, cells, state: Vec::new() })
     }
 
-    fn before_edge(&mut self, vcd: &mut Writer, batch: &Batch, index: usize, input: &[u64]) -> io::Result<()> {
+    fn before_edge(
+        &mut self,
+        vcd: &mut Writer,
+        batch: &Batch,
+        index: usize,
+        input: &[u64],
+    ) -> io::Result<()> {
         let (words, planes) = (self.ring.plane_words(), self.ring.planes());
         let moment = Moment::at(&self.ring, batch, index, Some(&self.ring.stimulus(input)));
         vcd.timestamp(moment.step * PERIOD)?;
@@ -149,11 +156,17 @@ impl Signals {
         let (n, words) = (self.ring.n(), self.ring.plane_words());
         for (field, (_, planes)) in self.ring.field_planes().enumerate() {
             for word in 0..words {
-                let differs = |at: usize| self.state.get(at).map_or(u64::MAX, |old| old ^ frame[at]);
-                let changed = planes.clone().fold(0, |any, plane| any | differs(plane * words + word));
-                for cell in members(changed).map(|lane| 64 * word + lane).take_while(|&cell| cell < n) {
+                let differs =
+                    |at: usize| self.state.get(at).map_or(u64::MAX, |old| old ^ frame[at]);
+                let changed =
+                    planes.clone().fold(0, |any, plane| any | differs(plane * words + word));
+                for cell in
+                    members(changed).map(|lane| 64 * word + lane).take_while(|&cell| cell < n)
+                {
                     let id = self.cells[cell].fields[field];
-                    write_bits(vcd, id, planes.clone(), |plane| bit(&frame[plane * words..], cell))?;
+                    write_bits(vcd, id, planes.clone(), |plane| {
+                        bit(&frame[plane * words..], cell)
+                    })?;
                 }
             }
         }
@@ -176,7 +189,9 @@ impl Signals {
             rows.push(Row::Heading(format!("cell {cell}")));
             rows.push(Row::Binary(name(&format!("cell{cell}.action"), 1)));
             let fields = self.ring.fields().iter();
-            rows.extend(fields.map(|f| Row::Decimal(name(&format!("cell{cell}.{}", f.name), f.bits))));
+            rows.extend(
+                fields.map(|f| Row::Decimal(name(&format!("cell{cell}.{}", f.name), f.bits))),
+            );
         }
         rows
     }
@@ -192,7 +207,12 @@ impl Port {
     }
 }
 
-fn write_bits(vcd: &mut Writer, id: IdCode, bits: Range<usize>, level: impl Fn(usize) -> bool) -> io::Result<()> {
+fn write_bits(
+    vcd: &mut Writer,
+    id: IdCode,
+    bits: Range<usize>,
+    level: impl Fn(usize) -> bool,
+) -> io::Result<()> {
     if bits.len() == 1 {
         return vcd.change_scalar(id, level(bits.start));
     }

@@ -27,9 +27,12 @@ impl<R: LiveRing> Session<'_, R> {
         };
         let mut status = format!("step {}, {health}", moment.step);
         if self.disagreements() > 0 {
-            status += &style(format!(", {} disagreements with the model", self.disagreements())).red().to_string();
+            status += &style(format!(", {} disagreements with the model", self.disagreements()))
+                .red()
+                .to_string();
         }
-        let mut lines = vec![format!("{}, {picker}", style(self.ring()).bold()), status, String::new()];
+        let mut lines =
+            vec![format!("{}, {picker}", style(self.ring()).bold()), status, String::new()];
         lines.extend(self.drawn_ring(&moment, width));
         lines.push(style(self.message).red().to_string());
 
@@ -37,7 +40,8 @@ impl<R: LiveRing> Session<'_, R> {
         if room > 0 {
             let listing = Listing::new(self.ring(), moment.step, width);
             let positions = self.history.iter().chain([&self.now]).rev();
-            let mut past = positions.filter_map(|at| at.came_from.as_ref()).take(room - 1).collect_vec();
+            let mut past =
+                positions.filter_map(|at| at.came_from.as_ref()).take(room - 1).collect_vec();
             past.reverse();
             lines.push(listing.header());
             lines.extend(past.into_iter().chain([&moment]).map(|moment| listing.row(moment, None)));
@@ -54,7 +58,8 @@ impl<R: LiveRing> Session<'_, R> {
         let fits = (width.saturating_sub(LABEL_WIDTH + 2) / column).clamp(1, ring.n());
         let first = self.cell.saturating_sub(fits / 2).min(ring.n() - fits);
         let row = |label: &str, entry: &dyn Fn(usize) -> String| {
-            let entries = (first..first + fits).map(|cell| pad_str(&entry(cell), column, Alignment::Center, None).into_owned());
+            let entries = (first..first + fits)
+                .map(|cell| pad_str(&entry(cell), column, Alignment::Center, None).into_owned());
             format!("{label:<LABEL_WIDTH$}{}", entries.collect::<String>())
         };
         let mark = |shown: bool, mark: &str| if shown { mark.into() } else { ".".to_string() };

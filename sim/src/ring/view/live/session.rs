@@ -104,7 +104,9 @@ impl<'a, R: LiveRing> Session<'a, R> {
     /// Carries out a command.
     pub fn apply(&mut self, command: Command) -> Result<(), R::Error> {
         let (n, planes) = (self.ring().n(), self.ring().planes());
-        let shift = |at: usize, by: isize, size: usize| (at as isize + by).rem_euclid(size as isize) as usize;
+        let shift = |at: usize, by: isize, size: usize| {
+            (at as isize + by).rem_euclid(size as isize) as usize
+        };
         self.message = "";
         match command {
             Command::Step => return self.step(),
@@ -118,7 +120,9 @@ impl<'a, R: LiveRing> Session<'a, R> {
             }
             Command::MoveCell(by) => self.cell = shift(self.cell, by, n),
             Command::MoveBit(by) => self.plane = shift(self.plane, by, planes),
-            Command::Choose => self.chosen.get_or_insert_with(|| CellSet::empty(n)).toggle(self.cell),
+            Command::Choose => {
+                self.chosen.get_or_insert_with(|| CellSet::empty(n)).toggle(self.cell)
+            }
             Command::Release => self.chosen = None,
         }
         Ok(())
@@ -150,7 +154,12 @@ impl<'a, R: LiveRing> Session<'a, R> {
         let mut moment = Moment::new(&ring, self.now.steps, start, Some(&stimulus));
         moment.faults = [self.now.faults.as_slice(), &batch.faults].concat();
         moment.find_collisions(&Moment::new(&ring, 0, expected.clone(), None));
-        self.now = Position { run, steps: self.now.steps + 1, faults: Vec::new(), came_from: Some(moment) };
+        self.now = Position {
+            run,
+            steps: self.now.steps + 1,
+            faults: Vec::new(),
+            came_from: Some(moment),
+        };
         self.read_back(&expected)
     }
 
