@@ -222,11 +222,6 @@ impl Traces {
         })
     }
 
-    /// Whether any file needs to see the batches.
-    pub fn wants_batches(&self) -> bool {
-        self.vcd.is_some() || self.svg.is_some()
-    }
-
     pub fn record(&mut self, batch: &Batch) -> Result<(), FileError> {
         if let Some((_, diagram)) = &mut self.svg {
             diagram.record(batch);

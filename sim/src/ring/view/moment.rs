@@ -136,12 +136,13 @@ impl Moment {
         let has =
             |moment: &Self, cell| moment.tokens.contains(cell) || moment.in_flight.contains(cell);
         let loses = |cell| has(self, cell) && !has(next, cell);
-        self.collisions = CellSet::from_fn(n, |cell| loses(cell) && !passes_on(cell));
-        if self.collisions.count() == 0 {
+        let mut lost = CellSet::from_fn(n, |cell| loses(cell) && !passes_on(cell));
+        if lost.count() == 0 {
             // Two tokens have merged into one that lives on: blame the first cell that is left bare.
             let bare = (0..n).find(|&cell| loses(cell)).or(self.tokens.iter().next());
-            self.collisions = CellSet::from_fn(n, |cell| Some(cell) == bare);
+            lost = CellSet::from_fn(n, |cell| Some(cell) == bare);
         }
+        self.collisions = lost;
     }
 }
 
