@@ -44,9 +44,7 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, FileError> {
 
 /// Replaces the file at `path` with `contents`, or leaves it as it was.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
-    let mut file = OutputFile::create(path)?;
-    file.write_all(contents.as_ref()).map_err(|cause| FileError::writing(path, cause))?;
-    file.commit()
+    OutputFile::create(path)?.commit_with(contents)
 }
 
 /// A buffered file that replaces its destination only on [`OutputFile::commit`].
@@ -90,6 +88,12 @@ impl OutputFile {
     /// The destination, as the user named it.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Writes `contents` and puts the file in place.
+    pub fn commit_with(mut self, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+        self.write_all(contents.as_ref()).map_err(|cause| FileError::writing(&self.path, cause))?;
+        self.commit()
     }
 
     /// Puts the finished file in place.

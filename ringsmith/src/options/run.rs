@@ -1,9 +1,11 @@
 //! Options of a single run, ring or election alike.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use anyhow::Result;
-use ringsmith_sim::typed;
+use anyhow::{Context, Result};
+use ringsmith_sim::scenario::{self, ScenarioFile, Stored};
+use ringsmith_sim::{files, ring, typed};
 
 use super::design::{DesignOptions, Named};
 
@@ -30,6 +32,9 @@ pub struct RunOptions {
     /// Draw a space-time diagram
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
+
+    #[arg(skip)]
+    read: OnceLock<ScenarioFile>,
 }
 
 /// The seed of a run that names none.
@@ -49,9 +54,28 @@ pub enum Level {
 impl RunOptions {
     /// Whether the run is of a token ring, going by the design or else by the scenario.
     pub fn is_ring(&self, design: &DesignOptions) -> Result<bool> {
-        if let (None, Some(path)) = (design.named()?, &self.scenario) {
-            return Ok(!std::fs::read_to_string(path)?.contains("\"ids\""));
+        if design.named()?.is_none()
+            && let Some((_, file)) = self.scenario_file()?
+        {
+            return Ok(file.holds::<ring::Scenario>());
         }
         Ok(matches!(design.required()?, Named::Ring(_)))
+    }
+
+    /// What `--scenario` holds, if it was given.
+    pub fn stored<S: Stored>(&self) -> Result<Option<S>> {
+        let Some((path, file)) = self.scenario_file()? else { return Ok(None) };
+        file.scenario().map(Some).with_context(|| path.display().to_string())
+    }
+
+    /// Reads the file only once, since it may be a pipe.
+    fn scenario_file(&self) -> Result<Option<(&Path, &ScenarioFile)>> {
+        let Some(path) = &self.scenario else { return Ok(None) };
+        if self.read.get().is_none() {
+            let text = files::read_text(path, scenario::MAX_BYTES)?;
+            let file = ScenarioFile::parse(&text).with_context(|| path.display().to_string())?;
+            self.read.get_or_init(|| file);
+        }
+        Ok(self.read.get().map(|file| (path.as_path(), file)))
     }
 }

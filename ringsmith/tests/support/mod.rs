@@ -50,7 +50,8 @@ impl Folder {
     /// Runs with `--json`, expecting this exit status.
     #[track_caller]
     pub fn json(&self, arguments: &str, status: i32) -> serde_json::Value {
-        serde_json::from_str(&self.run(&format!("{arguments} --json")).exits(status).stdout).unwrap()
+        serde_json::from_str(&self.run(&format!("{arguments} --json")).exits(status).stdout)
+            .unwrap()
     }
 
     /// Expects exit status 2 and a message that contains `cause`.
