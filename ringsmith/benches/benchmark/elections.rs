@@ -1,5 +1,54 @@
-//! Benchmarks.
+//! The election model and its exhaustive search.
+
+use ringsmith_protocol::Builtin;
 
 use crate::harness::Bench;
 
-pub fn run(_bench: &mut Bench) {}
+const TIMING_DEPENDENT: [&str; 3] =
+    ["stages-tracking", "alternate-unoriented", "hirschberg-sinclair"];
+
+pub fn run(bench: &mut Bench) {
+    let sim = |design: &str, n: usize| {
+        let run = bench.median(&format!("sim {design} -n {n} --json"));
+        (run.json()["messages"].as_f64().unwrap() / run.seconds / 1e6, run)
+    };
+    let ((_, small), (rate, large)) = (sim("stages", 10_000), sim("stages", 100_000));
+    let (what, ratio) = ("`sim stages -n 100000`", large.seconds / small.seconds);
+    bench.target(
+        format!("{what}, against N = 10,000"),
+        format!("{ratio:.1}x"),
+        "at most 15x",
+        ratio <= 15.0,
+    );
+    bench.target(
+        format!("{what}, memory"),
+        format!("{:.0} MB", large.megabytes),
+        "under 200 MB",
+        large.megabytes < 200.0,
+    );
+    bench.target(
+        format!("{what}, messages a second"),
+        format!("{rate:.1} million"),
+        "10 million",
+        rate >= 10.0,
+    );
+    for (design, n) in
+        [("min-max-plus", 70_001), ("hirschberg-sinclair", 70_001), ("le-lann", 3001)]
+    {
+        let rate = sim(design, n).0;
+        bench.figure(
+            format!("`sim {design} -n {n}`, messages a second"),
+            format!("{rate:.1} million"),
+        );
+    }
+
+    let spin = bench.spin_seconds();
+    for design in Builtin::ALL.map(Builtin::name) {
+        let n = if TIMING_DEPENDENT.contains(&design) { 4 } else { 7 };
+        let command = format!("check {design} -n {n}");
+        let seconds = bench.once(&command).seconds;
+        let target = format!("SPIN's {spin:.1} s");
+        bench.target(format!("`{command}`"), format!("{seconds:.2} s"), &target, seconds <= spin);
+    }
+    bench.figure("`compare`", format!("{:.2} s", bench.median("compare").seconds));
+}

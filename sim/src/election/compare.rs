@@ -9,7 +9,7 @@ use crate::progress::Progress;
 const MAX_COMPARED_NODES: usize = 16_384;
 
 /// One protocol at one size, with every node initiating. All but the bound is sampled.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Comparison {
     /// The protocol's name.
     pub design: String,

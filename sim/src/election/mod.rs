@@ -30,7 +30,7 @@ mod scenario;
 pub mod view;
 
 pub use bound::Bound;
-pub use check::{Finding, MAX_CHECK_NODES, check};
+pub use check::{Finding, MAX_CHECK_NODES, check, check_sizes};
 pub use compare::{Comparison, compare};
 pub use error::ElectionError;
 pub use event::{Event, Packet, Role};

@@ -58,6 +58,12 @@ pub enum Failure {
     Endless { messages: u64 },
 }
 
+impl Serialize for Failure {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// The verdict on nodes that can do nothing more.
 pub(super) fn judge(
     program: &Program,

@@ -52,6 +52,10 @@ pub struct Scenario {
     pub clock_ratio: Option<f64>,
 }
 
+impl crate::scenario::Stored for Scenario {
+    const KIND: &'static str = "election";
+}
+
 /// One thing that a [`Network`](super::Network) can be told to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]

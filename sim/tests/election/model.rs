@@ -4,6 +4,7 @@ use ringsmith_protocol::Builtin;
 use ringsmith_sim::election::{
     Bound, Event, Failure, Protocol, Role, Scenario, compare, shuffled_ids,
 };
+use ringsmith_sim::scenario::{ScenarioFile, to_json};
 
 use crate::{builtin, run, written};
 
@@ -156,6 +157,16 @@ fn broken_programs_fail_or_are_refused() {
     assert!(matches!(failure(flood), Failure::Endless { .. }));
     let spins = scenario("while id != 0 {} relay()").run(|_, _| {}).unwrap_err().to_string();
     assert!(spins.starts_with("mine.rs:1:") && spins.contains("spins for ever"), "{spins}");
+}
+
+#[test]
+fn a_scenario_survives_its_file() {
+    for protocol in [builtin("stages-tracking"), written("use stages::*;")] {
+        let mut scenario = random_scenario(&protocol, 3);
+        scenario.link_faults.push("1e3:1.Left:CUT".parse().unwrap());
+        let read: Scenario = ScenarioFile::parse(&to_json(&scenario)).unwrap().scenario().unwrap();
+        assert_eq!(read, scenario);
+    }
 }
 
 #[test]

@@ -1,12 +1,108 @@
-//! One side of the `check` verb.
+//! `check` of an election.
 
+use std::fmt::Write;
+
+use anyhow::Result;
+use ringsmith_sim::election::view::Listing;
+use ringsmith_sim::election::{Bound, Finding, check_sizes};
+use ringsmith_sim::files::OutputFile;
+use ringsmith_sim::table::Table;
+use serde_json::{Value, json};
+
+use super::sim::{ACTIONS_LISTED, ring_options};
+use crate::options::election_run;
 use crate::report::{Context, Outcome};
 use crate::verbs::check::Args;
+
+/// The largest ring on which initiators, swaps and reordering are all covered.
+const DEFAULT_SIZE: usize = 4;
 
 #[derive(clap::Args)]
 #[group(id = "election_check")]
 pub struct Options {}
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this is not built yet")
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let protocol = election_run::protocol(&args.design)?;
+    let saved = args.save_scenario.as_deref().map(OutputFile::create).transpose()?;
+    let findings = check_sizes(&protocol, args.design.sizes().unwrap_or(&[DEFAULT_SIZE]))?;
+    let last = findings.last().expect("there is at least one size");
+    saved.map(|file| election_run::save_to(&last.witness, file)).transpose()?;
+
+    let mut json = as_json(last);
+    json["design"] = protocol.name().into();
+    json["results"] = findings.iter().map(as_json).collect();
+    let table = table(&findings);
+    let text =
+        if args.csv { table.to_csv() } else { format!("{table}\n{}", conclusion(&findings)?) };
+    context.print(&json, text)?;
+    Ok(Outcome::passed_if(last.worst_messages.is_ok()))
+}
+
+fn verdict(finding: &Finding) -> &'static str {
+    if finding.worst_messages.is_ok() { "elects" } else { "fails" }
+}
+
+fn bound(finding: &Finding) -> Option<u64> {
+    let n = finding.witness.ids.len();
+    let bound = Bound::of(&finding.witness.protocol, n, n)?;
+    (!bound.leading_term_only).then_some(bound.messages)
+}
+
+fn as_json(finding: &Finding) -> Value {
+    let worst = finding.worst_messages.as_ref();
+    json!({
+        "n": finding.witness.ids.len(),
+        "verdict": verdict(finding),
+        "worst_messages": worst.ok(),
+        "worst_with_any_initiators": worst.ok().map(|_| finding.worst_with_any_initiators),
+        "bound": bound(finding),
+        "orders": finding.orders,
+        "initiator_sets": finding.initiator_sets,
+        "swaps": finding.swaps,
+        "reorder": finding.reorder,
+        "ids": finding.witness.ids,
+        "failure": worst.err(),
+    })
+}
+
+fn table(findings: &[Finding]) -> Table {
+    let columns =
+        ["n", "verdict", "worst_messages", "bound", "orders", "initiator_sets", "swaps", "reorder"];
+    let mut table = Table::new(columns);
+    for row in findings.iter().map(as_json) {
+        table.row(columns.map(|column| match &row[column] {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        }));
+    }
+    table
+}
+
+fn conclusion(findings: &[Finding]) -> Result<String> {
+    let Finding { witness, worst_messages, .. } = findings.last().expect("there is a size");
+    let (name, ring) = (witness.protocol.name(), ring_options(witness));
+    let Err(failure) = worst_messages else {
+        let mut text = format!("{name} elects one leader under every schedule (exhaustive).\n");
+        writeln!(text, "The worst count, with every node initiating, comes with {ring}")?;
+        for finding in findings {
+            let (n, most) = (finding.witness.ids.len(), finding.worst_with_any_initiators);
+            if finding.worst_messages != Ok(most) {
+                writeln!(text, "With fewer initiators, {n} nodes can take {most} messages.")?;
+            }
+        }
+        return Ok(text);
+    };
+    let mut listing = Listing::new(witness, ACTIONS_LISTED);
+    witness.run(|time, event| {
+        if time < witness.schedule.len() as u64 {
+            listing.record(time, event);
+        }
+    })?;
+    let mut text = format!("This run goes wrong, with {ring}\n\n{listing}\nfails: {failure}\n");
+    if !witness.swapped.is_empty() {
+        text +=
+            "It elects with no ports swapped. If it is meant only for that, say `#![oriented]`.";
+    }
+    Ok(text)
 }

@@ -1,12 +1,122 @@
-//! One side of the `sim` verb.
+//! `sim` of an election.
 
+use std::fmt::Write;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use ringsmith_sim::election::view::{Diagram, ElectionVcd, Listing, stage_table};
+use ringsmith_sim::election::{Bound, Report, Scenario};
+use ringsmith_sim::files::OutputFile;
+use ringsmith_sim::typed;
+use serde_json::json;
+
+use crate::options::election_run;
 use crate::report::{Context, Outcome};
 use crate::verbs::sim::Args;
 
+/// A run of more actions than this is not listed unless it fails.
+pub const ACTIONS_LISTED: usize = 60;
+/// Recording would slow a larger ring, whose run is too long to list anyway.
+const MAX_NODES_LISTED: usize = 64;
+
 #[derive(clap::Args)]
 #[group(id = "election_sim")]
-pub struct Options {}
+#[command(next_help_heading = "Election")]
+pub struct Options {
+    /// List the last K things that nodes do [default: all of a short run, or the end of a failure]
+    #[arg(long, value_name = "K", value_parser = typed::number::<usize>)]
+    actions: Option<usize>,
+}
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this is not built yet")
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let scenario = args.election_run.scenario(&args.design, &args.run)?;
+    ensure!(
+        scenario.link_faults.is_empty(),
+        "the model's links are reliable; use `cosim` to try a link fault on the hardware"
+    );
+    let (n, asked) = (scenario.ids.len(), args.election.actions);
+    ensure!(asked.is_none_or(|actions| actions <= 1_000_000), "`--actions` lists at most 1e6");
+    let listed = !context.json && asked.map_or(n <= MAX_NODES_LISTED, |actions| actions > 0);
+    let mut listing = listed.then(|| Listing::new(&scenario, asked.unwrap_or(ACTIONS_LISTED)));
+    let mut diagram =
+        args.run.svg.as_deref().map(|path| Diagram::create(path, &scenario)).transpose()?;
+    let mut vcd =
+        args.run.vcd.as_deref().map(|path| ElectionVcd::create(path, &scenario)).transpose()?;
+    let saved = args.run.save_scenario.as_deref().map(OutputFile::create).transpose()?;
+
+    let report = match (&mut listing, &mut diagram, &mut vcd) {
+        (None, None, None) => scenario.run(|_, _| {}),
+        (listing, diagram, vcd) => scenario.run(|time, event| {
+            listing.iter_mut().for_each(|listing| listing.record(time, event));
+            diagram.iter_mut().for_each(|diagram| diagram.record(time, event));
+            vcd.iter_mut().for_each(|vcd| vcd.record(time, event));
+        }),
+    };
+    // A run that is interrupted, or spins, still leaves its waveform.
+    vcd.map(ElectionVcd::finish).transpose()?;
+    let report = report?;
+    diagram.map(|diagram| diagram.finish("ticks")).transpose()?;
+    saved.map(|file| election_run::save_to(&scenario, file)).transpose()?;
+
+    let bound = Bound::of(&scenario.protocol, n, scenario.initiators.len());
+    let leader = report.leader.as_ref().ok();
+    let listing = listing.filter(|it| it.is_complete() || asked.is_some() || leader.is_none());
+    let json = json!({
+        "verdict": if leader.is_some() { "pass" } else { "fail" },
+        "design": scenario.protocol.name(),
+        "n": n,
+        "seed": scenario.seed,
+        "id_bits": scenario.word_bits(),
+        "leader_index": leader.map(|leader| leader.index),
+        "leader_id": leader.map(|leader| leader.id),
+        "messages": report.messages,
+        "bits": report.bits,
+        "stages": report.stages,
+        "bound": bound,
+        "failure": report.leader.as_ref().err(),
+    });
+    context.print(&json, text(&scenario, listing, &report, bound)?)?;
+    Ok(Outcome::passed_if(leader.is_some()))
+}
+
+fn text(
+    scenario: &Scenario,
+    listing: Option<Listing>,
+    report: &Report,
+    bound: Option<Bound>,
+) -> Result<String> {
+    let (name, n, bits) = (scenario.protocol.name(), scenario.ids.len(), scenario.word_bits());
+    let mut text = format!("{name}, {n} nodes, {bits}-bit IDs, seed {}\n", scenario.seed);
+    if n <= MAX_NODES_LISTED {
+        writeln!(text, "{}", ring_options(scenario))?;
+    }
+    if let Some(listing) = listing {
+        write!(text, "\n{listing}")?;
+    }
+    writeln!(text, "\n{}", stage_table(report, bound))?;
+    if let Some(Bound { formula, messages, leading_term_only, .. }) = bound {
+        let relation = if leading_term_only { "about" } else { "at most" };
+        writeln!(text, "bound: {relation} {messages} messages, from {formula}")?;
+    }
+    match &report.leader {
+        Ok(leader) => {
+            write!(text, "pass: node {} is the leader, with ID {}", leader.index, leader.id)?
+        }
+        Err(failure) => write!(text, "fail: {failure}")?,
+    }
+    Ok(text)
+}
+
+/// The scenario's ring, as the options that make it.
+pub fn ring_options(scenario: &Scenario) -> String {
+    let everyone = scenario.initiators.len() == scenario.ids.len();
+    let options = [
+        Some(format!("--ids {}", scenario.ids.iter().join(","))),
+        (!everyone).then(|| format!("--initiators {}", scenario.initiators.iter().join(","))),
+        (!scenario.swapped.is_empty())
+            .then(|| format!("--swap {}", scenario.swapped.iter().join(","))),
+        scenario.reorder.then(|| "--reorder".into()),
+        scenario.slow_link.map(|link| format!("--slow-link {link}")),
+    ];
+    options.iter().flatten().join(" ")
 }

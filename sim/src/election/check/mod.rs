@@ -41,9 +41,24 @@ pub struct Finding {
     pub reorder: bool,
 }
 
+/// Checks each size in turn, up to the first that fails.
+pub fn check_sizes(protocol: &Protocol, sizes: &[usize]) -> Result<Vec<Finding>, ElectionError> {
+    sizes.iter().try_for_each(|&n| check_size(n))?;
+    let findings = sizes.iter().map(|&n| check(protocol, n));
+    findings
+        .take_while_inclusive(|finding| {
+            matches!(finding, Ok(Finding { worst_messages: Ok(_), .. }))
+        })
+        .collect()
+}
+
+fn check_size(n: usize) -> Result<(), ElectionError> {
+    ElectionError::check_size("`check` of an election", n, MAX_CHECK_NODES)
+}
+
 /// Checks that `protocol` elects one leader among the IDs 0 to `n - 1`, however they are placed.
 pub fn check(protocol: &Protocol, n: usize) -> Result<Finding, ElectionError> {
-    ElectionError::check_size("`check` of an election", n, MAX_CHECK_NODES)?;
+    check_size(n)?;
     let (program, thorough) = (protocol.program(), n <= THOROUGH_NODES);
     let (mut swaps, mut initiator_sets) = (vec![Vec::new()], vec![(0..n).collect_vec()]);
     if thorough {
