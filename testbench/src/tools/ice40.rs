@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::cache::{self, Key};
 use super::yosys::{self, Module};
-use super::{ToolError, Verilog, cache};
+use super::{Tool, ToolError, Verilog};
 
 const JSON: &str = "netlist.json";
 const GATES: &str = "netlist.v";
@@ -38,10 +39,23 @@ pub fn synthesize_with(design: &Verilog, options: &str) -> Result<Netlist, ToolE
          write_json {JSON}
          splitnets
          opt_clean -purge
-         write_verilog -noattr {GATES}
-         write_file {CELL_MODELS} +/ice40/cells_sim.v"
+         write_verilog -noattr {GATES}"
     );
     Ok(Netlist { folder: yosys::run(design, &script, None)?, top: top.to_owned() })
+}
+
+/// Verilog that instantiates iCE40 cells, such as [`Netlist::gates`], together with Yosys's models
+/// of those cells. A flip-flop's state is its `Q`, and a block RAM's is its `memory`.
+pub fn with_cell_models(top: &str, gates: &str) -> Result<Verilog, ToolError> {
+    let copy = format!("write_file {CELL_MODELS} +/ice40/cells_sim.v");
+    let key = Key::new("cell-models").with_tool(Tool::Yosys)?.with(&copy);
+    let entry = key.folder(|folder| {
+        Tool::Yosys.job()?.args(["-p", &copy]).in_folder(folder).run().map(drop)
+    })?;
+    // Verilator 5.006 does not accept default values on ports.
+    let models =
+        format!("`define NO_ICE40_DEFAULT_ASSIGNMENTS\n{}", cache::read(&entry, CELL_MODELS)?);
+    Ok(Verilog::generated("cells_sim", models).wrapped(top, gates))
 }
 
 impl Netlist {
@@ -65,17 +79,8 @@ impl Netlist {
         cache::read(&self.folder, GATES)
     }
 
-    /// Verilog that instantiates iCE40 cells, such as [`Self::gates`], together with Yosys's
-    /// models of those cells. A flip-flop's state is its `Q`, and a block RAM's is its `memory`.
-    pub fn with_cell_models(&self, top: &str, gates: &str) -> Result<Verilog, ToolError> {
-        // Verilator 5.006 does not accept default values on ports.
-        let models = cache::read(&self.folder, CELL_MODELS)?;
-        let models = format!("`define NO_ICE40_DEFAULT_ASSIGNMENTS\n{models}");
-        Ok(Verilog::generated("cells_sim", models).wrapped(top, gates))
-    }
-
     /// The netlist in a form that Verilator can compile.
     pub fn simulation(&self) -> Result<Verilog, ToolError> {
-        self.with_cell_models(&self.top, &self.gates()?)
+        with_cell_models(&self.top, &self.gates()?)
     }
 }

@@ -26,6 +26,8 @@ const FLAGS: &[&str] = &[
     "-DVM_COVERAGE=0",
     "-DVM_SC=0",
     "-DVM_TRACE=0",
+    // Wide loads of flags that were just stored one by one stall the processor.
+    "-fno-tree-vectorize",
     // Each evaluation touches thread-local data, which is slow to reach by the default method.
     #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
     "-mtls-dialect=gnu2",
@@ -50,7 +52,7 @@ impl Effort {
         match self {
             Self::QuickBuild => "-O0",
             Self::Balanced => "-O1",
-            Self::FastRun => "-O2",
+            Self::FastRun => "-O3",
         }
     }
 }

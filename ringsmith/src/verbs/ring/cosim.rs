@@ -1,5 +1,18 @@
-//! One side of the `cosim` verb.
+//! `cosim` of a token ring, and the verdict that every device shares.
 
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use ringsmith_sim::files::{self, FileError};
+use ringsmith_sim::ring::{Scenario, view};
+use ringsmith_sim::scenario;
+use ringsmith_testbench::cosim::{Device, LockstepError, Simulator, lockstep};
+use ringsmith_testbench::tools::cache::Key;
+use serde_json::{Value, json};
+
+use crate::options::ring_run::Traces;
+use crate::options::run::{Level, RunOptions};
 use crate::report::{Context, Outcome};
 use crate::verbs::cosim::Args;
 
@@ -7,6 +20,106 @@ use crate::verbs::cosim::Args;
 #[group(id = "ring_cosim")]
 pub struct Options {}
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this is not built yet")
+/// What was run against the model.
+pub struct Subject {
+    /// A line or two for the report.
+    pub text: String,
+    /// An object whose fields join those of the verdict.
+    pub json: Value,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let scenario = args.ring_run.scenario(&args.design, &args.run)?;
+    let hardware = args.rtl.hardware(&scenario.ring, &args.hardware)?;
+    hardware.ensure_it_can_run(&scenario)?;
+    let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
+    let (simulator, level, form) = match args.level {
+        Level::Gates => (Simulator::gates(&hardware)?, "gates", "iCE40 netlist"),
+        _ => (Simulator::rtl(&hardware)?, "rtl", "RTL"),
+    };
+    let (compared, extent) = match hardware.state_path() {
+        Some(_) => ("state", "every state bit and output"),
+        None => (
+            "ports",
+            "only the ports, as there is no `--state-path`; any state shown is the model's",
+        ),
+    };
+    let subject = Subject {
+        text: format!(
+            "{form} of `{}` under Verilator, comparing {extent}",
+            hardware.verilog().top()
+        ),
+        json: json!({ "level": level, "compared": compared }),
+    };
+    drive(&mut *simulator.device(&scenario)?, &scenario, traces, &args.run, subject, context)
+}
+
+/// Runs a device against the model, finishes the traces however that ends, and prints the verdict.
+pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
+    device: &mut D,
+    scenario: &Scenario,
+    mut traces: Traces,
+    options: &RunOptions,
+    subject: Subject,
+    context: &Context,
+) -> Result<Outcome> {
+    let report = match lockstep(scenario, device, |batch| traces.record(batch)) {
+        Ok(report) => report,
+        Err(LockstepError::Device(error)) => return Err(error.into()),
+        Err(interruption @ LockstepError::Interrupted(_)) => {
+            traces.finish()?;
+            bail!(interruption);
+        }
+        Err(error) => bail!(error),
+    };
+    traces.finish()?;
+
+    let summary = &report.summary;
+    let mut json = json!({
+        "verdict": if report.passed() { "pass" } else { "fail" },
+        "design": scenario.ring.name(),
+        "n": scenario.ring.n(),
+        "scheduler": scenario.scheduler,
+        "seed": scenario.seed,
+        "steps": summary.steps,
+        "holders": summary.holders,
+        "stabilized_at": summary.stabilized_at,
+        "stuck": summary.stuck,
+        "double_grants": summary.double_grants,
+    });
+    for (name, value) in subject.json.as_object().into_iter().flatten() {
+        json[name] = value.clone();
+    }
+    let mut text =
+        format!("{}, {}\n{}\n\n", scenario.ring, scenario.describe_schedule(), subject.text);
+    match &report.mismatch {
+        None => text += &format!("{}\n{report}", view::outcome(summary).trim_end()),
+        Some(mismatch) => {
+            json["mismatch"] = json!(mismatch);
+            text += &match replay_file(&report.scenario, options) {
+                Ok(path) => {
+                    let path = path.display().to_string();
+                    json["scenario"] = json!(path);
+                    format!(
+                        "{report}\nReplay it on the same hardware with `--scenario {}`.",
+                        shlex::try_quote(&path)?
+                    )
+                }
+                // The verdict stands even where nothing can be written.
+                Err(error) => format!("{report}\nThe scenario was not saved: {error}"),
+            };
+        }
+    }
+    context.print(&json, text)?;
+    Ok(Outcome::passed_if(report.passed()))
+}
+
+/// A file that replays a mismatch. A new one is named after its contents, so it replaces no other.
+fn replay_file(failing: &Scenario, options: &RunOptions) -> Result<PathBuf, FileError> {
+    if let Some(path) = options.save_scenario.as_ref().or(options.scenario.as_ref()) {
+        return Ok(path.clone());
+    }
+    let text = scenario::to_json(failing);
+    let name = format!("mismatch-{}.json", &Key::new("scenario").with(&text).digest()[..8]);
+    files::write(Path::new(&name), text).map(|()| name.into())
 }

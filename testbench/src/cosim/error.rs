@@ -1,0 +1,92 @@
+//! The ways in which a co-simulation can fail.
+
+use std::convert::Infallible;
+
+use ringsmith_sim::ring::RingError;
+
+use super::{LockstepError, Report};
+use crate::tools::{StatePathError, ToolError, VerilogError};
+
+/// Why a co-simulation did not pass. Only [`Self::Failed`] is a verdict on the design.
+#[derive(thiserror::Error)]
+pub enum CosimError {
+    /// The hardware differs from the model, or a safety property was broken.
+    #[error("{} under the {} scheduler with seed {}\n{_0}", .0.scenario.ring, .0.scenario.scheduler, .0.scenario.seed)]
+    Failed(Box<Report>),
+    /// The ring or the scenario is not valid.
+    #[error(transparent)]
+    Ring(#[from] RingError),
+    /// The ring has no such hardware.
+    #[error(transparent)]
+    Hdl(#[from] ringsmith_hdl::Error),
+    /// The ring is too large to compile in this form.
+    #[error("{form} can be co-simulated with at most {most} cells, not {cells}: {advice}")]
+    TooLarge {
+        /// The form of the hardware.
+        form: &'static str,
+        /// The limit.
+        most: usize,
+        /// The size asked for.
+        cells: usize,
+        /// What to do instead.
+        advice: &'static str,
+    },
+    /// The sources could not be read.
+    #[error(transparent)]
+    Verilog(#[from] VerilogError),
+    /// A tool is missing, or refused the Verilog.
+    #[error(transparent)]
+    Tool(#[from] ToolError),
+    /// The state path leads to no flip-flop.
+    #[error(transparent)]
+    StatePath(#[from] StatePathError),
+    /// The top module's ports are not those of the ring.
+    #[error("`{top}` has the wrong ports: it needs `{needed}`, but has `{found}`")]
+    Ports {
+        /// The top module.
+        top: String,
+        /// The ring's ports, as Verilog.
+        needed: String,
+        /// The module's ports, as Verilog.
+        found: String,
+    },
+    /// A start state or a fault was asked of Verilog whose state is out of reach.
+    #[error(
+        "without a state path, a run starts at power-on and has no faults: give `--state-path`"
+    )]
+    NoStatePath,
+    /// The scenario is for another ring than the hardware.
+    #[error("the scenario is for a {scenario}, but the hardware is a {hardware}")]
+    OtherRing {
+        /// The scenario's ring.
+        scenario: String,
+        /// The hardware's ring.
+        hardware: String,
+    },
+    /// Ctrl-C ended the run.
+    #[error("interrupted after {0} steps, with no mismatch so far")]
+    Interrupted(u64),
+}
+
+/// A `#[test]` that returns an error prints it with `Debug`, so that is the readable form too.
+impl std::fmt::Debug for CosimError {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{self}")
+    }
+}
+
+impl From<verilator_sys::Error> for CosimError {
+    fn from(error: verilator_sys::Error) -> Self {
+        Self::Tool(error.into())
+    }
+}
+
+impl From<LockstepError<Self, Infallible>> for CosimError {
+    fn from(error: LockstepError<Self, Infallible>) -> Self {
+        match error {
+            LockstepError::Scenario(error) => error.into(),
+            LockstepError::Device(error) => error,
+            LockstepError::Interrupted(steps) => Self::Interrupted(steps),
+        }
+    }
+}

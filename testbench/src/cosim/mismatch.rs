@@ -1,0 +1,112 @@
+//! The first difference between the hardware and the model.
+
+use std::fmt;
+use std::ops::Range;
+
+use ringsmith_sim::ring::RingModel;
+use serde::Serialize;
+
+/// When, within a step, a difference was seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// At the start of the run or after a fault, before the step's input was applied.
+    Start,
+    /// With the step's input applied, before its clock edge.
+    BeforeEdge,
+    /// After the step's clock edge.
+    AfterEdge,
+}
+
+/// A signal of one cell in which the hardware differs from the model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Mismatch {
+    /// The step, counted from 0.
+    pub step: u64,
+    /// The cell.
+    pub cell: usize,
+    /// A field of the state, `token` or `grant`.
+    pub signal: &'static str,
+    /// The model's value.
+    pub expected: u32,
+    /// The hardware's value.
+    pub actual: u32,
+    /// When the values were read.
+    pub phase: Phase,
+    /// The model's frame and the hardware's.
+    #[serde(skip)]
+    pub(super) frames: [Vec<u64>; 2],
+}
+
+impl Mismatch {
+    /// The first difference between two frames that have one: state comes before the output,
+    /// which follows from it.
+    pub(super) fn between(
+        ring: &RingModel,
+        step: u64,
+        phase: Phase,
+        expected: &[u64],
+        actual: &[u64],
+    ) -> Self {
+        let before_edge = ring.planes() + 1;
+        let early_phase = if phase == Phase::Start { phase } else { Phase::BeforeEdge };
+        let early = ring
+            .is_arbiter()
+            .then(|| (ring.output_name(), before_edge..before_edge + 1, early_phase));
+        let settled = signals(ring).map(|(name, planes)| (name, planes, phase));
+        let mut candidates: Vec<_> = early.into_iter().chain(settled).collect();
+        if phase == Phase::Start {
+            candidates.sort_by_key(|(_, planes, _)| planes.start);
+        }
+        let first = candidates.into_iter().find_map(|(signal, planes, phase)| {
+            (0..ring.n()).find_map(|cell| {
+                let [wanted, found] =
+                    [expected, actual].map(|frame| value(ring, frame, cell, planes.clone()));
+                (wanted != found).then(|| Self {
+                    step,
+                    cell,
+                    signal,
+                    expected: wanted,
+                    actual: found,
+                    phase,
+                    frames: [expected, actual].map(|frame| {
+                        let mut frame = frame.to_vec();
+                        if planes.start == before_edge {
+                            let words = ring.plane_words();
+                            frame.copy_within(before_edge * words.., ring.planes() * words);
+                        }
+                        frame
+                    }),
+                })
+            })
+        });
+        first.expect("a device keeps the unused bits of a frame zero")
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { step, cell, signal, expected, actual, .. } = self;
+        let when = match self.phase {
+            Phase::Start => "before step",
+            Phase::BeforeEdge => "before the clock edge of step",
+            Phase::AfterEdge => "at step",
+        };
+        write!(
+            out,
+            "mismatch {when} {step}, cell {cell}, signal {signal}: expected {expected}, actual {actual}"
+        )
+    }
+}
+
+/// The fields and then the output, each with the planes of a frame that hold it.
+pub(super) fn signals(ring: &RingModel) -> impl Iterator<Item = (&'static str, Range<usize>)> {
+    let fields = ring.field_planes().map(|(field, planes)| (field.name, planes));
+    fields.chain([(ring.output_name(), ring.planes()..ring.planes() + 1)])
+}
+
+/// The number that some planes of a frame, or of an input, hold for one cell.
+pub(super) fn value(ring: &RingModel, frame: &[u64], cell: usize, planes: Range<usize>) -> u32 {
+    let bit = |plane| (frame[plane * ring.plane_words() + cell / 64] >> (cell % 64) & 1) as u32;
+    planes.rev().fold(0, |value, plane| value << 1 | bit(plane))
+}

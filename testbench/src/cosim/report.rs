@@ -1,0 +1,169 @@
+//! The verdict of one run in lockstep.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::ops::Range;
+
+use itertools::Itertools;
+use ringsmith_sim::ring::{Batch, RingError, RingModel, Run, Scenario, Summary};
+
+use super::mismatch::{Mismatch, Phase, signals, value};
+
+const STEPS_SHOWN: usize = 5;
+/// How many characters a row of the history may spend on values.
+const VALUE_COLUMNS: usize = 64;
+
+/// How a run in lockstep ended.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The scenario. After a mismatch it ends with the step that differs, so it replays just that.
+    pub scenario: Scenario,
+    /// The model's account of those steps.
+    pub summary: Summary,
+    /// The first difference, if there was one.
+    pub mismatch: Option<Mismatch>,
+    history: Vec<Row>,
+}
+
+/// One frame of the history, and the input that led to it.
+#[derive(Clone, Debug)]
+struct Row {
+    label: String,
+    input: Option<Vec<u64>>,
+    frame: Vec<u64>,
+}
+
+impl Report {
+    pub(super) fn agreed(scenario: &Scenario, summary: Summary) -> Self {
+        Self { scenario: scenario.clone(), summary, mismatch: None, history: Vec::new() }
+    }
+
+    /// The hardware agreed with the model up to the mismatch, so running the model again gives the
+    /// steps before it, and the comparison need not keep any.
+    pub(super) fn failed(scenario: &Scenario, mismatch: Mismatch) -> Result<Self, RingError> {
+        let scenario = scenario.first_steps(scenario.steps.min(mismatch.step + 1));
+        let (mut run, mut batch) = (Run::new(scenario.clone())?, Batch::default());
+        let (mut history, mut last_input) = (VecDeque::new(), None);
+        while run.next_batch(&mut batch, usize::MAX) {
+            if batch.first_step == 0 || !batch.faults.is_empty() {
+                let label = if batch.first_step == 0 { "start" } else { "fault" };
+                history.push_back(Row {
+                    label: label.to_owned(),
+                    input: None,
+                    frame: batch.start.clone(),
+                });
+            }
+            for index in batch.steps.saturating_sub(STEPS_SHOWN + 1)..batch.steps {
+                let (step, input) =
+                    (batch.first_step + index as u64, Some(batch.input(index).to_vec()));
+                if step < mismatch.step {
+                    history.push_back(Row {
+                        label: step.to_string(),
+                        input,
+                        frame: batch.frame(index).to_vec(),
+                    });
+                } else if mismatch.phase != Phase::Start {
+                    last_input = input;
+                }
+            }
+            history.drain(..history.len().saturating_sub(STEPS_SHOWN));
+        }
+        if mismatch.phase == Phase::Start {
+            history.pop_back();
+        }
+        for (side, frame) in ["expected", "actual"].iter().zip(&mismatch.frames) {
+            let label = format!("{} {side}", mismatch.step);
+            history.push_back(Row { label, input: last_input.clone(), frame: frame.clone() });
+        }
+        Ok(Self {
+            scenario,
+            summary: run.summary(),
+            mismatch: Some(mismatch),
+            history: history.into(),
+        })
+    }
+
+    /// Whether the hardware agreed with the model, and no safety property was broken.
+    pub fn passed(&self) -> bool {
+        self.mismatch.is_none() && self.summary.is_safe()
+    }
+
+    /// The steps up to the mismatch, for the cells around it.
+    fn write_history(&self, out: &mut fmt::Formatter, mismatch: &Mismatch) -> fmt::Result {
+        let ring = &self.scenario.ring;
+        let inputs = [(ring.input_name(), 0..1), ("clk", 1..2)];
+        let inputs = &inputs[..ring.input_words() / ring.plane_words()];
+        let signals = signals(ring).collect_vec();
+        let per_cell: usize = inputs.iter().chain(&signals).map(|(_, planes)| digits(planes)).sum();
+        let count = (VALUE_COLUMNS / per_cell).clamp(2, ring.n());
+        let first = mismatch.cell.saturating_sub(count / 2).min(ring.n() - count);
+        let cells = first..first + count;
+
+        let names = inputs.iter().chain(&signals).map(|(name, _)| (*name).to_owned());
+        let mut rows = vec![["step".to_owned()].into_iter().chain(names).collect_vec()];
+        rows.extend(self.history.iter().map(|row| {
+            let show = |words: &[u64], planes| values(ring, words, cells.clone(), planes);
+            let inputs = inputs.iter().map(|(_, planes)| {
+                row.input.as_ref().map_or_else(String::new, |input| show(input, planes))
+            });
+            let signals = signals.iter().map(|(_, planes)| show(&row.frame, planes));
+            [row.label.clone()].into_iter().chain(inputs).chain(signals).collect_vec()
+        }));
+        let [expected, actual] = &rows[rows.len() - 2..] else {
+            unreachable!("both were just added")
+        };
+        let mark = |(a, b): (char, char)| if a == b { ' ' } else { '^' };
+        let marks = expected
+            .iter()
+            .zip(actual)
+            .skip(1)
+            .map(|(a, b)| a.chars().zip(b.chars()).map(mark).collect());
+        rows.push([String::new()].into_iter().chain(marks).collect());
+
+        writeln!(
+            out,
+            "cells {} to {}, from left to right, after each step:",
+            cells.start,
+            cells.end - 1
+        )?;
+        let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+        rows.iter().try_for_each(|row| {
+            let mut padded =
+                row.iter().enumerate().map(|(column, text)| format!("{text:0$}", width(column)));
+            writeln!(out, "  {}", padded.join("  ").trim_end())
+        })
+    }
+}
+
+/// The characters that one cell's value takes, with a space if it can have several digits.
+fn digits(planes: &Range<usize>) -> usize {
+    match ((1u64 << planes.len()) - 1).to_string().len() {
+        1 => 1,
+        several => several + 1,
+    }
+}
+
+fn values(ring: &RingModel, words: &[u64], cells: Range<usize>, planes: &Range<usize>) -> String {
+    let width = digits(planes);
+    cells.map(|cell| format!("{:<width$}", value(ring, words, cell, planes.clone()))).collect()
+}
+
+/// The verdict in a line and, after a mismatch, a table of the steps that led to it.
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Summary { steps, left_legal_at, .. } = self.summary;
+        match (&self.mismatch, left_legal_at) {
+            (Some(mismatch), _) => {
+                writeln!(out, "fail: {mismatch}")?;
+                self.write_history(out, mismatch)
+            }
+            (None, Some(step)) => writeln!(
+                out,
+                "fail: the hardware matches the model, but both left the legal states at step {step}"
+            ),
+            (None, None) => {
+                writeln!(out, "pass: the hardware matches the model in all {steps} steps")
+            }
+        }
+    }
+}
