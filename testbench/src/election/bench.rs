@@ -1,0 +1,358 @@
+//! A ring of running nodes, wired up in software so that each link and clock can be tampered with.
+
+use ringsmith_protocol::Port;
+use ringsmith_sim::election::{LinkFaultKind, Packet, Scenario, Waiting};
+use ringsmith_sim::progress::{self, Progress};
+
+use super::hardware::Chip;
+use super::line::{Line, Move};
+use super::pins::{Flag, Inputs, Outputs};
+use super::referee::{Referee, sending_side};
+use super::report::{Alarm, Difference, Mismatch, NodeOutputs, Report};
+use super::sniffer::Sniffer;
+use super::timing::Oscillator;
+use super::{Error, Hardware, Pins, Sight, Stress, deadline};
+
+/// A node acts on anything new within this many of its own clocks.
+const REACTION: u64 = 16;
+
+/// Node-clocks between looks at Ctrl-C. A shorter run has no need of a progress bar either.
+const BATCH: u64 = 1 << 20;
+
+/// Why a run ends early.
+enum Stop {
+    Differs(Difference),
+    CannotRun(Error),
+}
+
+impl<E: Into<Error>> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::CannotRun(error.into())
+    }
+}
+
+fn expect_none(difference: Option<Difference>) -> Result<(), Stop> {
+    difference.map_or(Ok(()), |difference| Err(Stop::Differs(difference)))
+}
+
+/// One node, and the probes on it.
+struct Station<'a> {
+    chip: Chip<'a>,
+    oscillator: Oscillator,
+    is_initiator: bool,
+    /// For each port, the node and port whose wires it reads.
+    facing: [(usize, Port); 2],
+    inputs: Inputs,
+    outputs: Outputs,
+    sniffers: [Sniffer; 2],
+    /// The node's own count of edges when it woke.
+    woke_at: u64,
+    /// Its pulses on `sent`, less its messages on the wires.
+    unmatched_pulses: i64,
+    /// A flipped bit has been sent to it.
+    was_hit: bool,
+}
+
+pub(super) struct Bench<'a, F> {
+    scenario: &'a Scenario,
+    word_bits: usize,
+    deadline: u64,
+    /// A ring in which nothing has changed for this long is at rest.
+    lull: u64,
+    stations: Vec<Station<'a>>,
+    lines: Vec<[Line; 2]>,
+    referee: Referee<'a>,
+    report: Report,
+    clock: u64,
+    last_change: u64,
+    /// The clock from which a wire is cut or glitches.
+    damage_at: Option<u64>,
+    see: F,
+}
+
+impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
+    pub fn new(
+        hardware: &'a Hardware,
+        scenario: &'a Scenario,
+        stress: &Stress,
+        see: F,
+    ) -> Result<Self, Error> {
+        let referee = Referee::new(scenario)?;
+        let deadline = deadline(scenario, hardware.width());
+        let mut stations = Vec::new();
+        for (node, oscillator) in Oscillator::for_nodes(scenario).into_iter().enumerate() {
+            stations.push(Station {
+                chip: hardware.power_on(scenario.ids[node], deadline)?,
+                oscillator,
+                is_initiator: scenario.initiators.contains(&node),
+                facing: Port::BOTH.map(|port| referee.network.facing(node, port)),
+                inputs: Inputs::default(),
+                outputs: Outputs::default(),
+                sniffers: Default::default(),
+                woke_at: 0,
+                unmatched_pulses: 0,
+                was_hit: false,
+            });
+        }
+        let slowest = scenario.clock_ratio.map_or(1, |ratio| ratio.ceil() as u64);
+        let mut bench = Self {
+            scenario,
+            word_bits: hardware.width().bits(),
+            deadline: deadline.into(),
+            lull: REACTION * slowest + scenario.slow_link.map_or(0, |_| stress.slow_link_delay),
+            lines: vec![Default::default(); stations.len()],
+            stations,
+            referee,
+            report: Report { bits: Some(0), ..Report::default() },
+            clock: 0,
+            last_change: 0,
+            damage_at: None,
+            see,
+        };
+        bench.tamper(stress);
+        Ok(bench)
+    }
+
+    fn tamper(&mut self, stress: &Stress) {
+        let cable =
+            |node: usize, port: Port| [(node, port), self.stations[node].facing[port as usize]];
+        if let Some(node) = self.scenario.slow_link {
+            let forward =
+                if self.scenario.swapped.contains(&node) { Port::Left } else { Port::Right };
+            for (node, port) in cable(node, forward) {
+                self.lines[node][port as usize].delay = stress.slow_link_delay;
+            }
+        }
+        let earliest = |clock: &mut Option<u64>, other: u64| {
+            *clock = Some(clock.map_or(other, |clock| clock.min(other)));
+        };
+        for fault in &self.scenario.link_faults {
+            match fault.kind {
+                LinkFaultKind::Flip => {
+                    self.lines[fault.node][fault.port as usize].flips.push(fault.clock);
+                }
+                LinkFaultKind::Cut => {
+                    for (node, port) in cable(fault.node, fault.port) {
+                        earliest(&mut self.lines[node][port as usize].cut_at, fault.clock);
+                    }
+                    earliest(&mut self.damage_at, fault.clock);
+                }
+            }
+        }
+        if let Some(glitch) = stress.glitch {
+            self.lines[glitch.node][glitch.port as usize].glitch =
+                Some((glitch.clock, glitch.wire));
+            earliest(&mut self.damage_at, glitch.clock);
+        }
+    }
+
+    pub fn run(mut self) -> Result<Report, Error> {
+        match self.run_to_rest().and_then(|()| self.audit()) {
+            Ok(()) => {}
+            Err(Stop::CannotRun(error)) => return Err(error),
+            Err(Stop::Differs(difference)) => {
+                self.report.clocks = self.clock;
+                self.report.mismatch = Some(Mismatch { clock: self.clock, difference });
+            }
+        }
+        self.report.nodes = self.stations.iter().map(Station::shown).collect();
+        Ok(self.report)
+    }
+
+    fn run_to_rest(&mut self) -> Result<(), Stop> {
+        let batch = BATCH / self.stations.len() as u64;
+        let mut progress = None;
+        loop {
+            self.step()?;
+            self.clock += 1;
+            if self.clock - self.last_change > self.lull {
+                if self.is_at_rest()? {
+                    return Ok(());
+                }
+                self.last_change = self.clock;
+            }
+            if self.clock.is_multiple_of(batch) {
+                let progress = progress.get_or_insert_with(|| Progress::new("electing", None));
+                progress.relabel(format!("electing: {} messages", self.report.messages));
+                if progress::interrupted() {
+                    return Err(ringsmith_sim::election::ElectionError::Interrupted.into());
+                }
+                self.is_at_rest()?;
+            }
+        }
+    }
+
+    /// Whether every node has started and none has work left. It also enforces the deadline.
+    fn is_at_rest(&self) -> Result<bool, Stop> {
+        let mut at_rest = true;
+        for (node, station) in self.stations.iter().enumerate() {
+            let started = station.chip.has_started() && station.oscillator.release < self.clock;
+            at_rest &= started && !station.outputs.is_busy();
+            if station.outputs.is_busy() && station.clocks_awake() > self.deadline + REACTION {
+                let hang = Difference::new(node, "error", 1, 0);
+                return Err(Stop::Differs(hang.noting("it hangs silently past its deadline")));
+            }
+        }
+        Ok(at_rest)
+    }
+
+    /// All nodes sample their inputs before any of them moves.
+    fn step(&mut self) -> Result<(), Stop> {
+        let clock = self.clock;
+        if self.damage_at == Some(clock) {
+            self.report.fault_at.get_or_insert(clock);
+        }
+        for (node, station) in self.stations.iter_mut().enumerate() {
+            let links =
+                station.facing.map(|(from, port)| self.lines[from][port as usize].seen(clock));
+            let reset = clock < station.oscillator.release;
+            let inputs = Inputs::new(links, reset, station.is_initiator);
+            if std::mem::replace(&mut station.inputs, inputs) != inputs {
+                self.last_change = clock;
+                (self.see)(clock, station.pins(node));
+            }
+        }
+        for node in 0..self.stations.len() {
+            let station = &mut self.stations[node];
+            if !station.oscillator.ticks(clock) {
+                continue;
+            }
+            if !station.chip.has_started() {
+                self.last_change = clock;
+            }
+            let outputs = station.chip.tick(station.inputs)?;
+            let before = std::mem::replace(&mut station.outputs, outputs);
+            if outputs != before {
+                self.last_change = clock;
+                (self.see)(clock, station.pins(node));
+                self.follow_flags(node, before)?;
+                Port::BOTH.into_iter().try_for_each(|port| self.follow_link(node, port))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_flags(&mut self, node: usize, before: Outputs) -> Result<(), Stop> {
+        let (clock, station) = (self.clock, &mut self.stations[node]);
+        let outputs = station.outputs;
+        let rose = |flag| outputs.get(flag) && !before.get(flag);
+        let see = &mut |event| (self.see)(clock, Sight::Model(event));
+        if rose(Flag::Awake) {
+            expect_none(
+                (!self.referee.may_wake(node)).then(|| Difference::new(node, "awake", 0, 1)),
+            )?;
+            station.woke_at = station.chip.edges();
+            self.referee.woke(node, see)?;
+        }
+        for (flag, port) in [(Flag::ChoseLeft, Port::Left), (Flag::ChoseRight, Port::Right)] {
+            if rose(flag) {
+                self.referee.chose(node, port, see)?;
+            }
+        }
+        station.unmatched_pulses += i64::from(rose(Flag::Sent));
+        if rose(Flag::Done) || rose(Flag::Leader) {
+            self.report.clocks = clock;
+            let expected =
+                NodeOutputs { error: outputs.get(Flag::Error), ..self.referee.final_outputs(node) };
+            expect_none(expected.difference(node, station.shown()))?;
+        }
+        if rose(Flag::Error) {
+            self.report.clocks = clock;
+            self.report.alarms.push(Alarm { node, clock });
+            let has_cause = self.report.fault_at.is_some()
+                || self.referee.network.waiting(node) == Waiting::Failed
+                || outputs.get(Flag::Awake) && station.clocks_awake() >= self.deadline;
+            expect_none((!has_cause).then(|| Difference::new(node, "error", 0, 1)))?;
+        }
+        Ok(())
+    }
+
+    fn follow_link(&mut self, node: usize, port: Port) -> Result<(), Stop> {
+        let (clock, levels) = (self.clock, self.stations[node].outputs.levels(port));
+        match self.lines[node][port as usize].drive(levels, clock) {
+            Move::None => return Ok(()),
+            Move::Edge => {}
+            Move::FlippedEdge => {
+                self.report.fault_at.get_or_insert(clock);
+                let (receiver, _) = self.stations[node].facing[port as usize];
+                self.stations[receiver].was_hit = true;
+            }
+        }
+        let (station, layout) =
+            (&mut self.stations[node], &self.scenario.protocol.program().message);
+        let packet = station.sniffers[port as usize].edge(levels, self.word_bits, layout);
+        let packet = packet.map_err(|breach| {
+            Stop::Differs(Difference::new(node, sending_side(port), breach.expected, breach.actual))
+        })?;
+        let Some(packet) = packet else { return Ok(()) };
+        (self.see)(clock, Sight::Carried { node, port, packet });
+        if let Packet::Message(words) = &packet {
+            let bits = layout.bits(layout.kind_of(words), self.word_bits as u32);
+            self.report.messages += 1;
+            self.report.bits = self.report.bits.map(|total| total + bits);
+            station.unmatched_pulses -= 1;
+        }
+        expect_none(self.referee.sent(node, port, packet))?;
+        let see = &mut |event| (self.see)(clock, Sight::Model(event));
+        Ok(self.referee.carried(node, port, see)?)
+    }
+
+    /// Checks the ring at rest. What each node knew when it became done has been checked already.
+    fn audit(&mut self) -> Result<(), Stop> {
+        let nodes = || self.stations.iter().enumerate();
+        if self.report.fault_at.is_some() && !self.report.alarms.is_empty() {
+            return expect_none(self.unnoticed_flip());
+        }
+        if let Some(arrears) = nodes().find_map(|(node, _)| self.referee.arrears(node)) {
+            let late = |alarm: &Alarm| {
+                let (node, deadline) = (alarm.node, self.deadline);
+                arrears.clone().noting(format!(
+                    "node {node} raised `error` at clock {}; the deadline is {deadline} clocks, \
+                     and a full queue makes its sender wait",
+                    alarm.clock
+                ))
+            };
+            return Err(Stop::Differs(self.report.alarms.first().map(late).unwrap_or(arrears)));
+        }
+        for (node, station) in nodes() {
+            expect_none(self.referee.final_outputs(node).difference(node, station.shown()))?;
+            let pulses = station.unmatched_pulses;
+            let miscount = || Difference::new(node, "sent", 0, pulses).noting("pulses to spare");
+            expect_none((pulses != 0).then(miscount))?;
+        }
+        expect_none(self.unnoticed_flip())?;
+        self.report.failure = self.referee.network.report().leader.err();
+        Ok(())
+    }
+
+    /// A node that took a whole word with a flipped bit must say so, even if it is done.
+    fn unnoticed_flip(&self) -> Option<Difference> {
+        let unmoved = |station: &Station| {
+            station.was_hit && station.outputs.get(Flag::Awake) && !station.outputs.get(Flag::Error)
+        };
+        let node = self.stations.iter().position(unmoved).filter(|_| self.damage_at.is_none())?;
+        Some(Difference::new(node, "error", 1, 0).noting("it took a flipped bit"))
+    }
+}
+
+impl Station<'_> {
+    fn clocks_awake(&self) -> u64 {
+        self.chip.edges() - self.woke_at
+    }
+
+    fn shown(&self) -> NodeOutputs {
+        let done = self.outputs.get(Flag::Done);
+        NodeOutputs {
+            done,
+            leader: self.outputs.get(Flag::Leader),
+            leader_id: if done { self.chip.leader_id() } else { 0 },
+            error: self.outputs.get(Flag::Error),
+        }
+    }
+
+    #[inline]
+    fn pins(&self, node: usize) -> Sight {
+        let leader_id = self.outputs.get(Flag::Done).then(|| self.chip.leader_id());
+        Sight::Pins { node, pins: Pins { inputs: self.inputs, outputs: self.outputs, leader_id } }
+    }
+}

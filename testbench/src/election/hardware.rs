@@ -1,0 +1,125 @@
+//! The node's Verilog, compiled once and then run as many times as there are nodes.
+
+use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Image, node_design};
+
+use super::pins::{INPUT_PORTS, Inputs, OUTPUT_PORTS, Outputs};
+use crate::tools::{ToolError, Verilog, ice40};
+use crate::verilator::{self, Bus, Clock, Cycle, Library, Model, Options, Signal};
+
+const NODE: &str = "election_node";
+const RAM: &str = "ram";
+
+/// A compiled node. It serves rings of any size with any IDs, and threads may share it.
+#[derive(Clone, Debug)]
+pub struct Hardware {
+    library: Library,
+    width: IdWidth,
+    /// What to put in the RAM at run time, unless the build has it there already.
+    image: Option<Vec<u64>>,
+}
+
+impl Hardware {
+    /// The Verilog as written. One build serves every protocol.
+    pub fn rtl(image: &Image, width: IdWidth) -> Result<Self, ToolError> {
+        Self::from_verilog(&Self::blank_verilog(width), width, &image.words())
+    }
+
+    /// The node that [`Hardware::rtl`] compiles: that of `gen`, with nothing in its RAM.
+    pub fn blank_verilog(width: IdWidth) -> String {
+        node_design(&Image::default(), width, DEFAULT_NAME).verilog()
+    }
+
+    /// A variant of [`Hardware::blank_verilog`], with `words` to put in its RAM.
+    pub fn from_verilog(text: &str, width: IdWidth, words: &[u16]) -> Result<Self, ToolError> {
+        let options = Options::default().public(NODE, RAM);
+        let library = verilator::compile(&Verilog::generated(NODE, text), &options)?;
+        Ok(Self { library, width, image: Some(words.iter().map(|&word| word.into()).collect()) })
+    }
+
+    /// Yosys's iCE40 netlist of the node, with the program in its block RAM.
+    pub fn gates(image: &Image, width: IdWidth) -> Result<Self, ToolError> {
+        Self::from_gates(&Self::synthesize(image, width)?.simulation()?, width)
+    }
+
+    /// The netlist that [`Hardware::gates`] compiles.
+    pub fn synthesize(image: &Image, width: IdWidth) -> Result<ice40::Netlist, ToolError> {
+        ice40::synthesize(&Verilog::generated(
+            NODE,
+            node_design(image, width, DEFAULT_NAME).verilog(),
+        ))
+    }
+
+    /// A variant of the netlist from [`Hardware::synthesize`].
+    pub fn from_gates(gates: &Verilog, width: IdWidth) -> Result<Self, ToolError> {
+        Ok(Self { library: verilator::compile(gates, &Options::default())?, width, image: None })
+    }
+
+    /// The width of its IDs.
+    pub fn width(&self) -> IdWidth {
+        self.width
+    }
+
+    pub(super) fn power_on(&self, id: u32, deadline: u32) -> Result<Chip<'_>, ToolError> {
+        let mut model = self.library.instantiate()?;
+        model.set(model.port("id")?, id.into());
+        model.set(model.port("deadline")?, deadline.into());
+        let bus = |names: &[&str]| -> Result<Bus, ToolError> {
+            let ports = names.iter().map(|name| model.port(name));
+            Ok(model.bus([ports.collect::<Result<Vec<_>, _>>()?]))
+        };
+        let cycle = Cycle {
+            clock: Clock::Every(bus(&["clk"])?),
+            inputs: bus(&INPUT_PORTS)?,
+            outputs: bus(&OUTPUT_PORTS)?,
+            before_edge: None,
+        };
+        let leader_id = model.port("leader_id")?;
+        Ok(Chip { model, cycle, leader_id, image: self.image.as_deref(), edges: 0 })
+    }
+}
+
+/// An iCE40's block RAM reads zero for this many clocks after configuration: 3 us at 48 MHz.
+const RAM_START_UP: u64 = 144;
+
+/// One running node.
+pub(super) struct Chip<'a> {
+    model: Model,
+    cycle: Cycle,
+    leader_id: Signal,
+    image: Option<&'a [u64]>,
+    edges: u64,
+}
+
+impl Chip<'_> {
+    /// Gives the node one rising edge.
+    #[inline]
+    pub fn tick(&mut self, mut inputs: Inputs) -> Result<Outputs, ToolError> {
+        // Loading the image this late makes every run a test of the RAM's slow start.
+        if let (RAM_START_UP, Some(image)) = (self.edges, self.image) {
+            let ram = self.model.bus(self.model.array(RAM)?.into_iter().map(|word| [word]));
+            self.model.write(&ram, image);
+        }
+        // A netlist has its program from the first, and waits so as to keep the same time.
+        if self.edges < RAM_START_UP && self.image.is_none() {
+            inputs = inputs.in_reset();
+        }
+        self.edges += 1;
+        let mut outputs = [0];
+        self.model.run(&self.cycle, 1, &[inputs.0], &mut outputs)?;
+        Ok(Outputs(outputs[0]))
+    }
+
+    /// Whether its RAM has come to life.
+    pub fn has_started(&self) -> bool {
+        self.edges > RAM_START_UP
+    }
+
+    /// The number of edges that it has had.
+    pub fn edges(&self) -> u64 {
+        self.edges
+    }
+
+    pub fn leader_id(&self) -> u32 {
+        self.model.get(self.leader_id) as u32
+    }
+}

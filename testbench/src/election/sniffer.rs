@@ -1,0 +1,76 @@
+//! Reads messages off the wires of a link, as a logic analyser would.
+
+use ringsmith_hdl::election::NOTIFICATION_HEADER;
+use ringsmith_protocol::MessageLayout;
+use ringsmith_sim::election::Packet;
+
+use super::pins::{Levels, Wire};
+
+/// A breach of the link protocol: what the wires should have shown, and what they did.
+pub(super) struct Breach {
+    pub expected: String,
+    pub actual: String,
+}
+
+/// Follows one direction of one link.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sniffer {
+    /// The bits of this word so far, and how many there are.
+    bits: u32,
+    count: usize,
+    words: Vec<u32>,
+}
+
+impl Sniffer {
+    /// Takes the levels just after the strobe has moved, and returns any packet that this ends.
+    pub fn edge(
+        &mut self,
+        levels: Levels,
+        word_bits: usize,
+        layout: &MessageLayout,
+    ) -> Result<Option<Packet>, Breach> {
+        let data = levels.get(Wire::Data);
+        if levels.get(Wire::Strobe) {
+            self.bits = self.bits << 1 | u32::from(data);
+            self.count += 1;
+            return Ok(None);
+        }
+        if data != (self.count == word_bits + 1) {
+            let mark = if data { "the end mark" } else { "no end mark" };
+            return Err(Breach {
+                expected: format!("the end mark after {} bits", word_bits + 1),
+                actual: format!("{mark} after {}", self.count),
+            });
+        }
+        if !data {
+            return Ok(None);
+        }
+        let bits = std::mem::take(&mut self.bits);
+        self.count = 0;
+        if bits.count_ones() % 2 == 1 {
+            let actual = format!("odd parity on the word {}", bits >> 1);
+            return Err(Breach { expected: "even parity".to_owned(), actual });
+        }
+        self.words.push(bits >> 1);
+        self.packet(layout)
+    }
+
+    fn packet(&mut self, layout: &MessageLayout) -> Result<Option<Packet>, Breach> {
+        let (header, fields) = (self.words[0], layout.words() - layout.first_field());
+        let packet = match self.words[..] {
+            [_] if header == u32::from(NOTIFICATION_HEADER) => return Ok(None),
+            [_, leader] if header == u32::from(NOTIFICATION_HEADER) => Packet::Notification(leader),
+            _ if header as usize >= layout.kinds.len() => {
+                let actual = format!("the header {header}");
+                return Err(Breach { expected: "a kind of message".to_owned(), actual });
+            }
+            _ if self.words.len() <= fields => return Ok(None),
+            _ => {
+                let words = &self.words[1 - layout.first_field()..];
+                Packet::Message(std::array::from_fn(|at| words.get(at).copied().unwrap_or(0)))
+            }
+        };
+        self.words.clear();
+        Ok(Some(packet))
+    }
+}
