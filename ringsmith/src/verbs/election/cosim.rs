@@ -1,12 +1,107 @@
-//! One side of the `cosim` verb.
+//! `cosim` of an election, at the level of RTL or of gates.
 
+use std::fmt::Write;
+use std::num::NonZeroU32;
+
+use anyhow::{Result, ensure};
+use ringsmith_hdl::election::{IdWidth, compile};
+use ringsmith_sim::election::Scenario;
+use ringsmith_sim::election::view::{Diagram, Listing};
+use ringsmith_sim::files::OutputFile;
+use ringsmith_testbench::election::{self, Hardware, Report, Sight, Stress, Trace};
+use serde_json::json;
+
+use super::generate;
+use super::sim::{ACTIONS_LISTED, ring_options};
+use crate::options::election_run;
+use crate::options::run::Level;
 use crate::report::{Context, Outcome};
 use crate::verbs::cosim::Args;
 
+/// A longer list of IDs is left out of the report.
+const MAX_NODES_NAMED: usize = 64;
+
 #[derive(clap::Args)]
 #[group(id = "election_cosim")]
-pub struct Options {}
+#[command(next_help_heading = "Election")]
+pub struct Options {
+    /// Give each node its own clock and time of reset; the fastest is R times the slowest
+    #[arg(long, value_name = "R")]
+    clock_ratio: Option<f64>,
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this is not built yet")
+    /// Clocks after which a node that is awake but not done raises `error` [default: grows with N]
+    #[arg(long, value_name = "CLOCKS", value_parser = generate::deadline)]
+    deadline: Option<NonZeroU32>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let scenario = scenario(args)?;
+    let width = election::width_for(&scenario)?;
+    let image = compile(scenario.protocol.program())?;
+    let mut listing = Listing::new(&scenario, ACTIONS_LISTED);
+    let mut diagram = args.run.svg.as_deref().map(|path| Diagram::create(path, &scenario)).transpose()?;
+    let mut trace = args.run.vcd.as_deref().map(|path| Trace::create(path, &scenario)).transpose()?;
+    let saved = args.run.save_scenario.as_deref().map(OutputFile::create).transpose()?;
+
+    let (level, hardware) = match args.level {
+        Level::Gates => ("gates", Hardware::gates(&image, width)?),
+        _ => ("rtl", Hardware::rtl(&image, width)?),
+    };
+    let report = hardware.run_with(&scenario, &Stress::default(), |clock, sight| {
+        trace.iter_mut().for_each(|trace| trace.record(clock, sight));
+        if let Sight::Model(event) = sight {
+            listing.record(clock, event);
+            diagram.iter_mut().for_each(|diagram| diagram.record(clock, event));
+        }
+    });
+    // A run that is interrupted still leaves its waveform.
+    trace.map(Trace::finish).transpose()?;
+    let report = report?;
+    diagram.map(|diagram| diagram.finish("clocks")).transpose()?;
+    saved.map(|file| election_run::save_to(&scenario, file)).transpose()?;
+
+    let mut json = json!(report);
+    json["design"] = scenario.protocol.name().into();
+    json["n"] = scenario.ids.len().into();
+    json["seed"] = scenario.seed.into();
+    json["id_bits"] = width.bits().into();
+    json["level"] = level.into();
+    json["deadline"] = election::deadline(&scenario, width).into();
+    let mut text = heading(&scenario, width, level)?;
+    if listing.is_complete() || !report.passed() {
+        write!(text, "\n{listing}")?;
+    }
+    write!(text, "\n{}{report}", fault_note(&scenario, &report))?;
+    context.print(&json, text)?;
+    Ok(Outcome::passed_if(report.passed()))
+}
+
+/// The scenario, with the options that only hardware has.
+pub fn scenario(args: &Args) -> Result<Scenario> {
+    ensure!(args.hardware.style.is_none(), "`--style` is for token rings, not for an election");
+    ensure!(args.hardware.name.is_none(), "`--name` changes nothing in an election's run");
+    let mut scenario = args.election_run.scenario(&args.design, &args.run)?;
+    if args.hardware.id_bits.is_some() {
+        scenario.id_bits = Some(IdWidth::choose(args.hardware.id_bits, 0)?.bits() as u32);
+    }
+    scenario.clock_ratio = args.election.clock_ratio.or(scenario.clock_ratio);
+    scenario.deadline = args.election.deadline.map(NonZeroU32::get).or(scenario.deadline);
+    Ok(scenario)
+}
+
+fn heading(scenario: &Scenario, width: IdWidth, level: &str) -> Result<String> {
+    let (name, n, bits) = (scenario.protocol.name(), scenario.ids.len(), width.bits());
+    let mut text = format!("{name}, {n} nodes, {bits}-bit IDs, {level}, seed {}\n", scenario.seed);
+    if n <= MAX_NODES_NAMED {
+        writeln!(text, "{}", ring_options(scenario))?;
+    }
+    if let Some(ratio) = scenario.clock_ratio {
+        writeln!(text, "unrelated clocks up to {ratio} times apart; times are in the fastest")?;
+    }
+    Ok(text)
+}
+
+fn fault_note(scenario: &Scenario, report: &Report) -> &'static str {
+    let harmless = !scenario.link_faults.is_empty() && report.passed() && report.alarms.is_empty();
+    if harmless { "the link fault did no harm: nothing more had to cross that link\n" } else { "" }
 }
