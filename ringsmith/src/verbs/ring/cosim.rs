@@ -96,7 +96,7 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
         None => text += &format!("{}\n{report}", view::outcome(summary).trim_end()),
         Some(mismatch) => {
             json["mismatch"] = json!(mismatch);
-            text += &match replay_file(&report.scenario, options) {
+            text += &match replay_file(&scenario::to_json(&report.scenario), options) {
                 Ok(path) => {
                     let path = path.display().to_string();
                     json["scenario"] = json!(path);
@@ -114,12 +114,16 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
     Ok(Outcome::passed_if(report.passed()))
 }
 
-/// A file that replays a mismatch. A new one is named after its contents, so it replaces no other.
-fn replay_file(failing: &Scenario, options: &RunOptions) -> Result<PathBuf, FileError> {
-    if let Some(path) = options.save_scenario.as_ref().or(options.scenario.as_ref()) {
-        return Ok(path.clone());
+/// The file that replays a mismatch: one that the options name, or else a new one holding `json`.
+pub fn replay_file(json: &str, options: &RunOptions) -> Result<PathBuf, FileError> {
+    match options.save_scenario.as_ref().or(options.scenario.as_ref()) {
+        Some(path) => Ok(path.clone()),
+        None => save_mismatch(json),
     }
-    let text = scenario::to_json(failing);
-    let name = format!("mismatch-{}.json", &Key::new("scenario").with(&text).digest()[..8]);
-    files::write(Path::new(&name), text).map(|()| name.into())
+}
+
+/// Saves a scenario in the current folder. It is named after its contents, so it replaces no other.
+pub fn save_mismatch(json: &str) -> Result<PathBuf, FileError> {
+    let name = format!("mismatch-{}.json", &Key::new("scenario").with(json).digest()[..8]);
+    files::write(Path::new(&name), json).map(|()| name.into())
 }
