@@ -1,10 +1,209 @@
 //! The `prove` verb.
 
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use ringsmith_sim::files::{self, OutputFile};
+use ringsmith_sim::ring::{RingModel, Scheduler};
+use ringsmith_sim::table::Table;
+use ringsmith_sim::{scenario, typed};
+use ringsmith_testbench::prove::{Design, Findings, Limits, Outcome as Answer};
+use ringsmith_testbench::prove::{Property, ProveError, Question, Stop, Trace};
+use serde_json::json;
+
+use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named};
+use crate::options::ring_run;
+use crate::options::rtl::RtlOptions;
 use crate::report::{Context, Outcome};
 
-#[derive(clap::Args)]
-pub struct Args {}
+const DEFAULT_TIME: Duration = Duration::from_secs(600);
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`prove` is not built yet")
+/// Prove a ring's Verilog from every state, and find its exact recovery time
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ringsmith prove three-bit -n 16\n  \
+    ringsmith prove three-bit -n 6 --arbiter --vcd slowest.vcd\n  \
+    ringsmith prove three-bit -n 8 --rtl ring.v --top ring --state-path 'g[{i}].c.{field}'")]
+pub struct Args {
+    #[command(flatten)]
+    design: DesignOptions,
+    #[command(flatten)]
+    hardware: HardwareOptions,
+    #[command(flatten)]
+    rtl: RtlOptions,
+
+    /// Who moves in a step: `synchronous`, `central` or `distributed` [default: synchronous]
+    #[arg(long, value_name = "S", value_parser = ring_run::scheduler, help_heading = "Proof")]
+    scheduler: Option<Scheduler>,
+    /// Also find the longest wait for the token; an arbiter's is always found
+    #[arg(long, help_heading = "Proof")]
+    wait: bool,
+    /// Save the slowest recovery, or the counterexample [default: a counterexample goes to counterexample.json]
+    #[arg(long, value_name = "FILE", help_heading = "Proof")]
+    save_scenario: Option<PathBuf>,
+    /// Write that run's waveform [default: a counterexample goes to counterexample.vcd]
+    #[arg(long, value_name = "FILE", help_heading = "Proof")]
+    vcd: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+/// What a proof may use.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Proof")]
+pub struct LimitOptions {
+    /// Give up on a proof after this many seconds [default: 600 for `prove`, 120 for `export`]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    timeout: Option<u32>,
+    /// Give up on a proof that needs more than about this many megabytes [default: 4096]
+    #[arg(long, value_name = "MB", value_parser = positive)]
+    memory: Option<u32>,
+}
+
+fn positive(text: &str) -> Result<u32> {
+    let number = typed::number(text)?;
+    ensure!(number > 0, "it must be at least 1");
+    Ok(number)
+}
+
+impl LimitOptions {
+    pub fn limits(&self, default_time: Duration) -> Limits {
+        Limits {
+            time: self.timeout.map_or(default_time, |seconds| Duration::from_secs(seconds.into())),
+            memory: self
+                .memory
+                .map_or(Limits::default().memory, |megabytes| u64::from(megabytes) << 20),
+        }
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let Named::Ring(_) = args.design.required()? else {
+        bail!("`prove` works on token rings; `check` searches every run of an election");
+    };
+    let ring = ring_run::model(&args.design, args.design.size()?.unwrap_or(DEFAULT_SIZE))?;
+    let scheduler = match args.scheduler {
+        Some(_) if ring.is_arbiter() => {
+            bail!("`--scheduler` does not apply to an arbiter, which is proved for any requests")
+        }
+        chosen => chosen.unwrap_or_default(),
+    };
+    let hardware = args.rtl.hardware(&ring, &args.hardware)?;
+    ensure!(
+        args.save_scenario.is_none() || hardware.state_path().is_some(),
+        "`--save-scenario` needs `--state-path`, to name the flip-flops of the start state"
+    );
+    // Better to learn of an unwritable file now than after a long proof.
+    for path in args.save_scenario.iter().chain(&args.vcd) {
+        OutputFile::create(path)?;
+    }
+
+    let design = Design::read(&hardware)?;
+    let question = Question { scheduler, with_wait: args.wait };
+    let findings = design.prove(question, args.limits.limits(DEFAULT_TIME)).map_err(with_advice)?;
+    let saved = save(args, &design, &findings, scheduler)?;
+
+    let refutation = findings.refutation();
+    let verdict = if refutation.is_none() { "proved" } else { "refuted" };
+    let properties = findings.iter().map(|(property, answer)| {
+        json!({ "property": property, "verdict": verdict_on(answer), "bound": answer.bound() })
+    });
+    let summary = json!({
+        "verdict": verdict,
+        "design": ring.name(),
+        "n": ring.n(),
+        "scheduler": (!ring.is_arbiter()).then_some(scheduler),
+        "flip_flops": design.flip_flop_count(),
+        "worst_steps": findings.bound(Property::Convergence),
+        "worst_wait": findings.bound(Property::Wait),
+        "properties": properties.collect::<Vec<_>>(),
+        "counterexample": refutation.map(|(property, flaw, trace)| {
+            json!({ "property": property, "shows": flaw.to_string(), "steps": trace.steps() })
+        }),
+        "scenario": saved.scenario,
+        "vcd": saved.vcd,
+    });
+    let condition =
+        if ring.is_arbiter() { "any requests".into() } else { format!("{scheduler} scheduler") };
+    let heading = format!(
+        "{ring} in module {}, {condition}, from all 2^{} states",
+        hardware.verilog().top(),
+        design.flip_flop_count()
+    );
+    context.print(&summary, format!("{heading}\n\n{}", describe(&ring, &findings, &saved)?))?;
+    Ok(Outcome::passed_if(refutation.is_none()))
+}
+
+fn with_advice(error: ProveError) -> anyhow::Error {
+    match error {
+        ProveError::Undecided { stop: Stop::Time, .. } => {
+            anyhow!("{error}; raise `--timeout`, or try a smaller N")
+        }
+        ProveError::Undecided { stop: Stop::Memory, .. } => {
+            anyhow!("{error}; raise `--memory`, or try a smaller N")
+        }
+        error => error.into(),
+    }
+}
+
+fn verdict_on(answer: &Answer) -> &'static str {
+    if matches!(answer, Answer::Refuted(..)) { "refuted" } else { "proved" }
+}
+
+#[derive(Default)]
+struct Saved<'a> {
+    scenario: Option<&'a Path>,
+    vcd: Option<&'a Path>,
+}
+
+fn save<'a>(
+    args: &'a Args,
+    design: &Design,
+    findings: &Findings,
+    scheduler: Scheduler,
+) -> Result<Saved<'a>> {
+    let refuted = findings.refutation().is_some();
+    let Some(trace) = last_trace(findings) else { return Ok(Saved::default()) };
+    let or_default =
+        |chosen: &'a Option<PathBuf>, name| chosen.as_deref().or(refuted.then(|| Path::new(name)));
+    let mut saved = Saved { scenario: None, vcd: or_default(&args.vcd, "counterexample.vcd") };
+    if let Some(path) = saved.vcd {
+        design.write_vcd(trace, path)?;
+    }
+    if let Some(path) = or_default(&args.save_scenario, "counterexample.json")
+        && let Some(run) = design.scenario(trace, scheduler)
+    {
+        files::write(path, scenario::to_json(&run))?;
+        saved.scenario = Some(path);
+    }
+    Ok(saved)
+}
+
+/// The counterexample, or else the slowest recovery.
+fn last_trace(findings: &Findings) -> Option<&Trace> {
+    findings.iter().last()?.1.trace()
+}
+
+fn describe(ring: &RingModel, findings: &Findings, saved: &Saved) -> Result<String> {
+    let mut table = Table::new(["property", "verdict", "claim"]);
+    for (property, answer) in findings.iter() {
+        table.row([property.name(), verdict_on(answer), &property.claim(ring, answer.bound())]);
+    }
+    let mut text = format!("{table}\n");
+    match (findings.refutation(), findings.bound(Property::Convergence)) {
+        (Some((_, flaw, trace)), _) => {
+            let plural = if trace.steps() == 1 { "" } else { "s" };
+            writeln!(text, "refuted: {flaw} (a run of {} clock{plural})", trace.steps())?;
+            if saved.scenario.is_none() {
+                writeln!(text, "with `--state-path`, that run is saved as a scenario too")?;
+            }
+        }
+        (None, Some(0)) => writeln!(text, "proved: recovery takes no time")?,
+        (None, _) => writeln!(text, "proved: each bound is exact, since some run takes that long")?,
+    }
+    for (kind, path) in [("scenario", saved.scenario), ("waveform", saved.vcd)] {
+        path.map_or(Ok(()), |path| writeln!(text, "{kind}: {}", path.display()))?;
+    }
+    Ok(text)
 }

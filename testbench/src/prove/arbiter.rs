@@ -1,0 +1,128 @@
+//! The properties of an arbiter, under any requests.
+
+use super::finding::{Flaw, Outcome, Property};
+use super::machine::Machine;
+use super::search::{Longest, any_step, fair_loop, longest, spread};
+use super::set::Set;
+use super::walk::Walk;
+use super::{Prover, Stop};
+
+pub(super) struct ArbiterProver<'a> {
+    machine: &'a Machine,
+    legal: &'a Set,
+    /// The clocks in which some grant is held.
+    busy: Set,
+    double_grant: Set,
+}
+
+impl<'a> ArbiterProver<'a> {
+    pub fn new(machine: &'a Machine) -> Self {
+        let grants = || machine.outputs.iter().cloned();
+        Self {
+            machine,
+            legal: &machine.one_token,
+            busy: machine.space.any(grants()),
+            double_grant: !machine.space.at_most_one(grants()),
+        }
+    }
+
+    /// Each cell's request and grant.
+    fn clients(&self) -> impl DoubleEndedIterator<Item = (&Set, &Set)> {
+        self.machine.inputs.iter().map(|request| &request.high).zip(&self.machine.outputs)
+    }
+
+    fn never(&self, flaw: Flaw, condition: Set) -> Result<Outcome, Stop> {
+        let clocks = condition & self.legal & &self.machine.clocks;
+        Ok(Outcome::unless(flaw, any_step(self.machine, clocks)?))
+    }
+
+    fn tenure(&self) -> Result<Outcome, Stop> {
+        let machine = self.machine;
+        let unasked = machine.space.any(self.clients().map(|(request, grant)| !request & grant));
+        if let refuted @ Outcome::Refuted(..) = self.never(Flaw::GrantWithoutRequest, unasked)? {
+            return Ok(refuted);
+        }
+        for (cell, (request, grant)) in self.clients().enumerate() {
+            let granted = machine.moves(grant & self.legal & &machine.clocks);
+            let refused = !grant & request & &machine.clocks;
+            let refusing = machine.starts(&refused);
+            let starts = machine.before(&granted, &refusing);
+            if !starts.is_empty()? {
+                let mut walk = Walk::from(machine, &starts)?;
+                walk.step(&granted, &refusing)?;
+                walk.step_anywhere(&machine.moves(refused))?;
+                return Ok(Outcome::Refuted(Flaw::GrantWithdrawn(cell), walk.finish()?));
+            }
+        }
+        Ok(Outcome::Holds)
+    }
+
+    /// The run of `clocks` that has the most in which no grant is held.
+    fn longest_idle(&self, clocks: &Set) -> Result<Longest, Stop> {
+        let idle = self.machine.moves(!&self.busy & clocks);
+        longest(self.machine, &idle, Some(&self.machine.moves(&self.busy & clocks)))
+    }
+
+    fn wait(&self) -> Result<Outcome, Stop> {
+        let clocks = self.legal & &self.machine.clocks;
+        let clients = self.clients();
+        Outcome::longest_wait(
+            clients.map(|(request, grant)| self.longest_idle(&(!grant & request & &clocks))),
+        )
+    }
+
+    fn convergence(&self) -> Result<Outcome, Stop> {
+        let machine = self.machine;
+        let clocks = !self.legal & &machine.clocks;
+        let recovery = Outcome::of(self.longest_idle(&clocks)?, Flaw::NeverLegal);
+        if matches!(recovery, Outcome::Refuted(..)) {
+            return Ok(recovery);
+        }
+        // Two tokens could also last by taking turns, each releasing its grant while the other
+        // holds one. No clock of such a run would count.
+        let busy = clocks & &self.busy;
+        let releases: Vec<_> =
+            self.clients().map(|(_, grant)| machine.moves(!grant & &busy)).collect();
+        Ok(match fair_loop(machine, &machine.moves(busy), &releases)? {
+            Some(trace) => Outcome::Refuted(Flaw::NeverLegal, trace),
+            None => recovery,
+        })
+    }
+
+    fn upset_safety(&self) -> Result<Outcome, Stop> {
+        let machine = self.machine;
+        let clocks = machine.moves(machine.clocks.clone());
+        let upsets = machine.moves(machine.space.at_most_one(machine.changes()));
+        let onwards = |states| spread(states, |front| machine.after(&clocks, front));
+        let healthy = onwards(machine.power_on.clone())?;
+        let upset = onwards(machine.after(&upsets, &healthy))?;
+        let failures = &self.double_grant & &machine.clocks & &upset;
+        if failures.is_empty()? {
+            return Ok(Outcome::Holds);
+        }
+        let failing = machine.starts(&failures);
+        let doomed = spread(failing.clone(), |front| machine.before(&clocks, front) & &upset)?;
+        let mut walk = Walk::from(machine, &machine.power_on)?;
+        walk.reach(&clocks, &machine.before(&upsets, &doomed))?;
+        walk.upset(&upsets, &doomed)?;
+        walk.reach(&clocks, &failing)?;
+        walk.step_anywhere(&machine.moves(failures))?;
+        Ok(Outcome::Refuted(Flaw::DoubleGrantAfterUpset, walk.finish()?))
+    }
+}
+
+impl Prover for ArbiterProver<'_> {
+    fn prove(&self, property: Property) -> Result<Outcome, Stop> {
+        match property {
+            Property::Exclusion => self.never(Flaw::TwoHolders, self.double_grant.clone()),
+            Property::Closure => {
+                self.never(Flaw::LeavesLegalStates, !self.machine.swapped(self.legal))
+            }
+            Property::Tenure => self.tenure(),
+            Property::Wait => self.wait(),
+            Property::UpsetSafety => self.upset_safety(),
+            Property::Convergence => self.convergence(),
+            Property::Control | Property::Circulation => unreachable!("only bare rings have these"),
+        }
+    }
+}

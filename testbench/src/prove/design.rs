@@ -1,0 +1,156 @@
+//! The gates that a proof is about.
+
+use ringsmith_sim::ring::{RingModel, exactly_one};
+use rustc_hash::FxHashMap;
+
+use super::ProveError;
+use crate::cosim::Hardware;
+use crate::gates::{Graph, RingCircuit, Wire};
+
+/// The largest ring that a proof is attempted for.
+pub const MAX_CELLS: usize = 256;
+/// The most flip-flops that a proof is attempted for.
+pub const MAX_FLIP_FLOPS: usize = 4096;
+
+/// A ring's Verilog as gates, ready to be proved.
+#[derive(Clone, Debug)]
+pub struct Design {
+    ring: RingModel,
+    pub(super) graph: Graph,
+    /// For each gate, whether an output or the ring's state depends on it.
+    pub(super) needed: Vec<bool>,
+    pub(super) inputs: Vec<Wire>,
+    /// For each cell with a clock of its own, whether that ticks.
+    pub(super) ticks: Vec<Wire>,
+    pub(super) outputs: Vec<Wire>,
+    pub(super) one_token: Wire,
+    /// In the order of [`Bit::near`].
+    pub(super) flip_flops: Vec<Bit>,
+}
+
+/// A flip-flop.
+#[derive(Clone, Debug)]
+pub(super) struct Bit {
+    pub name: String,
+    pub now: Wire,
+    pub next: Wire,
+    pub power_on: bool,
+    /// Its cell and plane in the model, if it is on the state path.
+    pub place: Option<(usize, usize)>,
+    /// The cell that it seems to belong to. A wrong guess costs only time.
+    pub near: usize,
+}
+
+impl Design {
+    /// Has Yosys turn the Verilog into gates.
+    ///
+    /// A bare ring on one clock is legal when one bit of its `token` port is high. The ports of the
+    /// others hide some tokens, so those are counted in the flip-flops, as the model defines them.
+    pub fn read(hardware: &Hardware) -> Result<Self, ProveError> {
+        let ring = hardware.ring();
+        let ports_hide_tokens = ring.is_arbiter() || ring.has_own_clocks();
+        if ring.n() > MAX_CELLS {
+            return Err(ProveError::TooManyCells(ring.n()));
+        } else if ports_hide_tokens && hardware.state_path().is_none() {
+            return Err(ProveError::NeedsStatePath(ring.to_string()));
+        }
+        let RingCircuit { mut graph, input, output, state, hidden, hidden_names, .. } =
+            RingCircuit::read(hardware.verilog(), ring, hardware.state_path())?;
+        let state = state.unwrap_or_default();
+        let one_token = graph.record(|| {
+            if !ports_hide_tokens {
+                return exactly_one(output.iter().copied());
+            }
+            let stored: Vec<_> =
+                state.iter().map(|bit| bit.map_or(Wire::LOW, |bit| bit.q)).collect();
+            ring.clock(&stored, &input, None).legal
+        });
+
+        let own_clocks = if ring.has_own_clocks() { ring.n() } else { 0 };
+        let ticks: Vec<_> = (0..own_clocks).map(|_| graph.input()).collect();
+        let placed = state.into_iter().enumerate().filter_map(|(index, flip_flop)| {
+            let (cell, plane) = (index / ring.planes(), index % ring.planes());
+            Some((
+                flip_flop?,
+                format!("cell{cell}.{}", ring.plane_name(plane)),
+                Some((cell, plane)),
+            ))
+        });
+        let others = hidden.into_iter().zip(hidden_names).map(|(bit, name)| (bit, name, None));
+        let flip_flops = placed.chain(others).map(|(flip_flop, name, place)| {
+            let tick = ticks.get(flip_flop.clock).copied().unwrap_or(Wire::HIGH);
+            let next = graph.mux(tick, flip_flop.d, flip_flop.q);
+            Bit { name, now: flip_flop.q, next, power_on: flip_flop.power_on, place, near: 0 }
+        });
+
+        let mut design = Self {
+            ring: ring.clone(),
+            flip_flops: flip_flops.collect(),
+            graph,
+            needed: Vec::new(),
+            inputs: input,
+            ticks,
+            outputs: output,
+            one_token,
+        };
+        design.drop_what_nothing_reads();
+        if design.flip_flops.len() > MAX_FLIP_FLOPS {
+            return Err(ProveError::TooManyFlipFlops(design.flip_flops.len()));
+        }
+        design.sort_into_cells();
+        Ok(design)
+    }
+
+    /// The ring that the Verilog should be.
+    pub fn ring(&self) -> &RingModel {
+        &self.ring
+    }
+
+    /// The number of flip-flops, all of whose values a proof covers.
+    pub fn flip_flop_count(&self) -> usize {
+        self.flip_flops.len()
+    }
+
+    fn drop_what_nothing_reads(&mut self) {
+        let gates = self.graph.gates();
+        let next: FxHashMap<_, _> =
+            self.flip_flops.iter().map(|bit| (bit.now.gate(), bit.next)).collect();
+        let placed = self.flip_flops.iter().filter(|bit| bit.place.is_some()).map(|bit| bit.now);
+        let mut pending: Vec<_> =
+            placed.chain(self.outputs.clone()).chain([self.one_token]).collect();
+        self.needed = vec![false; gates.len()];
+        while let Some(gate) = pending.pop().map(Wire::gate) {
+            if !std::mem::replace(&mut self.needed[gate], true) {
+                pending.extend(gates[gate].operands().chain(next.get(&gate).copied()));
+            }
+        }
+        self.flip_flops.retain(|bit| self.needed[bit.now.gate()]);
+    }
+
+    /// A flip-flop that is not on the state path goes with the cell whose input it reads, or else
+    /// with the flip-flops that it reads.
+    fn sort_into_cells(&mut self) {
+        let mut cells: Vec<_> =
+            self.flip_flops.iter().map(|bit| bit.place.map(|(cell, _)| cell)).collect();
+        let mut reads = vec![None; self.graph.gates().len()];
+        for (cell, input) in self.inputs.iter().enumerate() {
+            reads[input.gate()] = Some(cell);
+        }
+        for _ in 0..2 {
+            for (index, gate) in self.graph.gates().iter().enumerate() {
+                reads[index] =
+                    gate.operands().map(|wire| reads[wire.gate()]).max().unwrap_or(reads[index]);
+            }
+            for (bit, cell) in self.flip_flops.iter().zip(&mut cells) {
+                *cell = cell.or(reads[bit.next.gate()]);
+            }
+            for (bit, &cell) in self.flip_flops.iter().zip(&cells) {
+                reads[bit.now.gate()] = cell;
+            }
+        }
+        for (bit, cell) in self.flip_flops.iter_mut().zip(cells) {
+            bit.near = cell.unwrap_or(0);
+        }
+        self.flip_flops.sort_by_key(|bit| bit.near);
+    }
+}

@@ -1,0 +1,186 @@
+//! What can be proved, and what comes of trying.
+
+use std::fmt;
+
+use ringsmith_sim::ring::RingModel;
+use serde::Serialize;
+
+use super::Stop;
+use super::search::Longest;
+use super::trace::Trace;
+
+/// A claim about every run from every state of the flip-flops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Property {
+    /// Nothing changes while every `go` is low.
+    Control,
+    /// In a legal state, at most one `token` or `grant` is high.
+    Exclusion,
+    /// A legal state leads only to legal states.
+    Closure,
+    /// In a legal state, a grant needs a request and lasts for as long as that does.
+    Tenure,
+    /// From a legal state, the token keeps coming to every cell.
+    Circulation,
+    /// From a legal state, each cell gets the token, or its grant, within a bound.
+    Wait,
+    /// After power-on, no single flipped flip-flop leads to two grants at once.
+    UpsetSafety,
+    /// Every run reaches a legal state within a bound.
+    Convergence,
+}
+
+impl Property {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Control => "control",
+            Self::Exclusion => "exclusion",
+            Self::Closure => "closure",
+            Self::Tenure => "tenure",
+            Self::Circulation => "circulation",
+            Self::Wait => "wait",
+            Self::UpsetSafety => "upset-safety",
+            Self::Convergence => "convergence",
+        }
+    }
+
+    /// The claim in words. `bound` is the figure for a property that has one.
+    pub fn claim(self, ring: &RingModel, bound: Option<u64>) -> String {
+        let unit = if ring.is_arbiter() { "grant-free clock" } else { "step" };
+        let within = match bound {
+            Some(1) => format!("within 1 {unit}"),
+            Some(bound) => format!("within {bound} {unit}s"),
+            None => "in bounded time".to_owned(),
+        };
+        match self {
+            Self::Control => "nothing changes while go is low".into(),
+            Self::Exclusion => format!("a legal state has at most one {}", ring.output_name()),
+            Self::Closure => "a legal state stays legal".into(),
+            Self::Tenure => "a grant lasts exactly as long as its request".into(),
+            Self::Circulation => "the token keeps coming to every cell".into(),
+            Self::Wait if ring.is_arbiter() => format!("a request is granted {within}"),
+            Self::Wait => format!("a cell gets the token {within}"),
+            Self::UpsetSafety => "no single upset after power-on causes two grants".into(),
+            Self::Convergence => format!("every state becomes legal {within}"),
+        }
+    }
+}
+
+impl fmt::Display for Property {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// What a counterexample shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum Flaw {
+    #[error("the state changes although every go is low")]
+    MovesWithoutGo,
+    #[error("two outputs are high in a legal state")]
+    TwoHolders,
+    #[error("a step leads from a legal state to an illegal one")]
+    LeavesLegalStates,
+    #[error("the token is frozen: no cell can move in a legal state")]
+    FrozenToken,
+    #[error("a run can loop for ever without serving cell {0}")]
+    Starves(usize),
+    #[error("no cell can move in an illegal state")]
+    DeadEnd,
+    #[error("a run can loop for ever among illegal states")]
+    NeverLegal,
+    #[error("a cell has a grant that it did not request")]
+    GrantWithoutRequest,
+    #[error("cell {0} loses its grant while it still requests")]
+    GrantWithdrawn(usize),
+    #[error("two grants are high at once, after at most one upset")]
+    DoubleGrantAfterUpset,
+}
+
+/// The answer about one [`Property`].
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// It is proved.
+    Holds,
+    /// It is proved with this bound. Unless that is 0, the run shows that no smaller one holds.
+    Bounded(u64, Option<Trace>),
+    /// It is false, as the run shows.
+    Refuted(Flaw, Trace),
+}
+
+impl Outcome {
+    pub(super) fn unless(flaw: Flaw, counterexample: Option<Trace>) -> Self {
+        counterexample.map_or(Self::Holds, |trace| Self::Refuted(flaw, trace))
+    }
+
+    pub(super) fn of(longest: Longest, flaw: Flaw) -> Self {
+        match longest {
+            Longest::Finite(steps, witness) => Self::Bounded(steps, witness),
+            Longest::Endless(trace) => Self::Refuted(flaw, trace),
+        }
+    }
+
+    /// The worst of the waits of the cells, which come in order.
+    pub(super) fn longest_wait(
+        waits: impl Iterator<Item = Result<Longest, Stop>>,
+    ) -> Result<Self, Stop> {
+        let mut worst = Self::Bounded(0, None);
+        for (cell, wait) in waits.enumerate() {
+            match Self::of(wait?, Flaw::Starves(cell)) {
+                refuted @ Self::Refuted(..) => return Ok(refuted),
+                wait if wait.bound() > worst.bound() => worst = wait,
+                _ => {}
+            }
+        }
+        Ok(worst)
+    }
+
+    /// The least bound that holds, for a proved property that has one.
+    pub fn bound(&self) -> Option<u64> {
+        match self {
+            Self::Bounded(bound, _) => Some(*bound),
+            Self::Holds | Self::Refuted(..) => None,
+        }
+    }
+
+    /// The counterexample, or the run that reaches the bound.
+    pub fn trace(&self) -> Option<&Trace> {
+        match self {
+            Self::Holds => None,
+            Self::Bounded(_, witness) => witness.as_ref(),
+            Self::Refuted(_, trace) => Some(trace),
+        }
+    }
+}
+
+/// The properties that were decided, in order. A refuted one is the last.
+#[derive(Clone, Debug, Default)]
+pub struct Findings(pub(super) Vec<(Property, Outcome)>);
+
+impl Findings {
+    /// Each property with its outcome.
+    pub fn iter(&self) -> impl Iterator<Item = (Property, &Outcome)> {
+        self.0.iter().map(|(property, outcome)| (*property, outcome))
+    }
+
+    /// The outcome for `property`, if it was decided.
+    pub fn get(&self, property: Property) -> Option<&Outcome> {
+        self.iter().find(|&(decided, _)| decided == property).map(|(_, outcome)| outcome)
+    }
+
+    /// The proved bound of `property`.
+    pub fn bound(&self, property: Property) -> Option<u64> {
+        self.get(property)?.bound()
+    }
+
+    /// The property that is false, if one is.
+    pub fn refutation(&self) -> Option<(Property, Flaw, &Trace)> {
+        match self.0.last()? {
+            (property, Outcome::Refuted(flaw, trace)) => Some((*property, *flaw, trace)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! A design as sets: its states, its outputs, and the steps that it can take.
+
+use std::rc::Rc;
+
+use super::Stop;
+use super::design::Design;
+use super::set::{Point, Renaming, Set, Space, Variable};
+use crate::gates::{Gate, Wire};
+
+/// A flip-flop before and after a clock.
+pub(super) struct Stored {
+    pub now: Variable,
+    pub next: Variable,
+}
+
+pub(super) struct Machine {
+    pub space: Rc<Space>,
+    /// In the order of [`Design::flip_flops`].
+    pub stored: Vec<Stored>,
+    /// `go` or `req`, by cell.
+    pub inputs: Vec<Variable>,
+    /// Which clocks tick, by cell. Empty if the cells share one.
+    pub ticks: Vec<Variable>,
+    /// `token` or `grant`, by cell, as a function of the state and the inputs.
+    pub outputs: Vec<Set>,
+    /// Where exactly one token exists. In faulty Verilog this may depend on the inputs.
+    pub one_token: Set,
+    pub power_on: Set,
+    /// Every clock: a state, the inputs, and the state that follows.
+    pub clocks: Set,
+    all_now: Set,
+    all_next: Set,
+    all_inputs: Set,
+    swap: Renaming,
+}
+
+/// Some steps of a [`Machine`].
+#[derive(Clone)]
+pub(super) struct Moves {
+    /// Over the state, the inputs and the next state.
+    pub labelled: Set,
+    /// The same without the inputs.
+    pairs: Set,
+    /// `pairs` with the two states swapped.
+    reversed: Set,
+}
+
+impl Machine {
+    pub fn new(space: Rc<Space>, design: &Design) -> Result<Self, Stop> {
+        // Diagrams stay small when each cell's variables are next to each other.
+        let (mut inputs, mut ticks, mut stored) = (Vec::new(), Vec::new(), Vec::new());
+        for cell in 0..design.inputs.len() {
+            inputs.push(space.variable());
+            ticks.extend(design.ticks.get(cell).map(|_| space.variable()));
+            let own = design.flip_flops.iter().filter(|flip_flop| flip_flop.near == cell);
+            stored.extend(own.map(|_| Stored { now: space.variable(), next: space.variable() }));
+        }
+
+        let sources = (design.inputs.iter().zip(&inputs))
+            .chain(design.ticks.iter().zip(&ticks))
+            .chain(design.flip_flops.iter().map(|f| &f.now).zip(stored.iter().map(|s| &s.now)));
+        let value = evaluate(&space, design, &sources.collect::<Vec<_>>());
+        let bits = || design.flip_flops.iter().zip(&stored);
+        let updates = bits().map(|(flip_flop, bit)| !(value(flip_flop.next) ^ &bit.next.high));
+        let initial = bits().map(|(f, bit)| bit.now.high.clone().inverted_if(!f.power_on));
+        let swaps = stored.iter().flat_map(|bit| [(&bit.now, &bit.next), (&bit.next, &bit.now)]);
+        Ok(Self {
+            outputs: design.outputs.iter().map(|&wire| value(wire)).collect(),
+            one_token: value(design.one_token),
+            power_on: space.all(initial),
+            clocks: space.all(updates),
+            all_now: space.all(stored.iter().map(|bit| bit.now.high.clone())),
+            all_next: space.all(stored.iter().map(|bit| bit.next.high.clone())),
+            all_inputs: space.all(inputs.iter().chain(&ticks).map(|input| input.high.clone())),
+            swap: Renaming::new(swaps)?,
+            space,
+            stored,
+            inputs,
+            ticks,
+        })
+    }
+
+    /// For each flip-flop, the steps that change it.
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = Set> {
+        self.stored.iter().map(|bit| &bit.now.high ^ &bit.next.high)
+    }
+
+    pub fn moves(&self, labelled: Set) -> Moves {
+        let pairs = self.for_some_input(&labelled);
+        Moves { reversed: self.swapped(&pairs), pairs, labelled }
+    }
+
+    pub fn for_some_input(&self, set: &Set) -> Set {
+        set.forgetting(&self.all_inputs)
+    }
+
+    /// The same set, with the state before a step and the state after it swapped.
+    pub fn swapped(&self, set: &Set) -> Set {
+        set.renamed(&self.swap)
+    }
+
+    /// The states in which one of `steps` starts.
+    pub fn starts(&self, steps: &Set) -> Set {
+        self.for_some_input(steps).forgetting(&self.all_next)
+    }
+
+    /// The states from which one of `moves` leads into `states`.
+    pub fn before(&self, moves: &Moves, states: &Set) -> Set {
+        self.swapped(&states.joined(&moves.reversed, &self.all_now))
+    }
+
+    /// The states to which one of `moves` leads from `states`.
+    pub fn after(&self, moves: &Moves, states: &Set) -> Set {
+        self.swapped(&self.after_swapped(moves, states))
+    }
+
+    /// [`Self::after`], but swapped, which saves a pass over the result.
+    pub fn after_swapped(&self, moves: &Moves, states: &Set) -> Set {
+        states.joined(&moves.pairs, &self.all_now)
+    }
+
+    /// [`Self::after`], for `states` that are swapped.
+    pub fn after_from_swapped(&self, moves: &Moves, states: &Set) -> Set {
+        states.joined(&moves.reversed, &self.all_next)
+    }
+
+    /// The flip-flops at `point`.
+    pub fn state(&self, point: &Point) -> Vec<bool> {
+        self.stored.iter().map(|bit| point.value(&bit.now)).collect()
+    }
+
+    /// The set of just this state.
+    pub fn only(&self, state: &[bool]) -> Set {
+        let bits = self.stored.iter().zip(state);
+        self.space.all(bits.map(|(bit, &value)| bit.now.high.clone().inverted_if(!value)))
+    }
+}
+
+/// Works out every gate that the design needs, and returns the means to look a wire up.
+fn evaluate(
+    space: &Rc<Space>,
+    design: &Design,
+    sources: &[(&Wire, &Variable)],
+) -> impl Fn(Wire) -> Set + use<> {
+    let gates = design.graph.gates();
+    let mut values = vec![space.constant(false); gates.len()];
+    for (wire, variable) in sources {
+        values[wire.gate()] = variable.high.clone();
+    }
+    let value =
+        |values: &[Set], wire: Wire| values[wire.gate()].clone().inverted_if(wire.is_inverted());
+    for (index, gate) in gates.iter().enumerate().filter(|&(index, _)| design.needed[index]) {
+        values[index] = match *gate {
+            Gate::And(a, b) => value(&values, a) & &value(&values, b),
+            Gate::Xor(a, b) => value(&values, a) ^ &value(&values, b),
+            Gate::Low | Gate::Input => continue,
+        };
+    }
+    move |wire| value(&values, wire)
+}

@@ -1,0 +1,167 @@
+//! Questions about all runs of a machine at once, answered by fixed points.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::Stop;
+use super::machine::{Machine, Moves};
+use super::set::{Point, Set};
+use super::trace::Trace;
+use super::walk::Walk;
+
+/// The longest of some runs.
+pub(super) enum Longest {
+    /// The most steps that count, and a run that has that many.
+    Finite(u64, Option<Trace>),
+    /// A loop with a step that counts.
+    Endless(Trace),
+}
+
+/// A run of one of `steps`, if there is any.
+pub(super) fn any_step(machine: &Machine, steps: Set) -> Result<Option<Trace>, Stop> {
+    if steps.is_empty()? {
+        return Ok(None);
+    }
+    let mut walk = Walk::from(machine, &machine.starts(&steps))?;
+    walk.step_anywhere(&machine.moves(steps))?;
+    walk.finish().map(Some)
+}
+
+/// The least set that holds `seed` and is closed under `neighbours`.
+pub(super) fn spread(seed: Set, neighbours: impl Fn(&Set) -> Set) -> Result<Set, Stop> {
+    let (mut all, mut front) = (seed.clone(), seed);
+    while !front.is_empty()? {
+        front = neighbours(&front) & &!&all;
+        all = all | &front;
+    }
+    Ok(all)
+}
+
+/// The greatest part of `states` that `keep` leaves as it is.
+fn shrink(mut states: Set, keep: impl Fn(&Set) -> Result<Set, Stop>) -> Result<Set, Stop> {
+    loop {
+        let kept = keep(&states)?;
+        if kept.equals(&states)? {
+            return Ok(states);
+        }
+        states = kept;
+    }
+}
+
+/// The run with the most `counted` steps, between which it may take any number of `free` ones.
+pub(super) fn longest(
+    machine: &Machine,
+    counted: &Moves,
+    free: Option<&Moves>,
+) -> Result<Longest, Stop> {
+    let everything = machine.space.constant(true);
+    // Layer k: the states that have k counted steps ahead, and those of them that start with one.
+    let mut layers = vec![(everything.clone(), everything)];
+    loop {
+        let (ahead, _) = &layers[layers.len() - 1];
+        let entry = machine.before(counted, ahead);
+        if entry.is_empty()? {
+            break;
+        }
+        let further = match free {
+            Some(free) => spread(entry.clone(), |front| machine.before(free, front))?,
+            None => entry.clone(),
+        };
+        if further.equals(ahead)? {
+            let round = |walk: &mut Walk| {
+                free.map_or(Ok(()), |free| walk.reach(free, &entry))?;
+                walk.step(counted, ahead)
+            };
+            return Walk::from(machine, &entry)?.into_loop(round).map(Longest::Endless);
+        }
+        layers.push((further, entry));
+    }
+
+    let steps = layers.len() - 1;
+    if steps == 0 {
+        return Ok(Longest::Finite(0, None));
+    }
+    let mut walk = Walk::from(machine, &layers[steps].1)?;
+    for pair in layers.windows(2).rev() {
+        let ((ahead, _), (_, entry)) = (&pair[0], &pair[1]);
+        free.map_or(Ok(()), |free| walk.reach(free, entry))?;
+        walk.step(counted, ahead)?;
+    }
+    Ok(Longest::Finite(steps as u64, Some(walk.finish()?)))
+}
+
+/// The longest run that starts each step in `inside`, for `moves` that leave no choice, never
+/// stop there, and never lead back into it.
+///
+/// This follows every state forwards. For the three-bit ring those sets are less than half the
+/// size of the ones that [`longest`] needs, and none has to be kept.
+pub(super) fn longest_stay(
+    machine: &Machine,
+    moves: &Moves,
+    inside: &Set,
+) -> Result<Longest, Stop> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    // The sets are held swapped after every odd step.
+    let inside_as_held = [inside.clone(), machine.swapped(inside)];
+    let (mut reached, mut earlier) = (machine.space.constant(true), [None, None]);
+    let (mut steps, mut last) = (0, None);
+    while let Some(example) = common(&reached, &inside_as_held[steps % 2], &mut random)? {
+        let state = machine.stored.iter().map(|bit| [&bit.now, &bit.next][steps % 2]);
+        let state = machine.only(&state.map(|bit| example.value(bit)).collect::<Vec<_>>());
+        if let Some(earlier) = earlier[steps % 2].replace(reached.clone())
+            && reached.equals(&earlier)?
+        {
+            let round = |walk: &mut Walk| walk.step(moves, inside);
+            return Walk::from(machine, &state)?.into_loop(round).map(Longest::Endless);
+        }
+        reached = match steps % 2 {
+            0 => machine.after_swapped(moves, &reached),
+            _ => machine.after_from_swapped(moves, &reached),
+        };
+        (steps, last) = (steps + 1, Some(state));
+    }
+
+    let Some(last) = last else { return Ok(Longest::Finite(0, None)) };
+    let starts = (1..steps).fold(last, |states, _| machine.before(moves, &states));
+    let mut walk = Walk::from(machine, &starts)?;
+    (0..steps).try_for_each(|_| walk.step_anywhere(moves))?;
+    Ok(Longest::Finite(steps as u64, Some(walk.finish()?)))
+}
+
+/// A point in both sets. While `large` is at its largest, a guess costs far less than the answer.
+fn common(large: &Set, other: &Set, random: &mut impl Rng) -> Result<Option<Point>, Stop> {
+    const GUESSES: usize = 256;
+    for _ in 0..GUESSES {
+        if let Some(point) = large.pick(|| random.random())?
+            && other.contains(&point)?
+        {
+            return Ok(Some(point));
+        }
+    }
+    (large & other).first()
+}
+
+/// A loop of `moves` that has a step of each of `duties`, if there is one (Emerson and Lei).
+pub(super) fn fair_loop(
+    machine: &Machine,
+    moves: &Moves,
+    duties: &[Moves],
+) -> Result<Option<Trace>, Stop> {
+    let fair = shrink(machine.starts(&moves.labelled), |states| {
+        duties.iter().try_fold(states.clone(), |states, duty| {
+            let ready = machine.before(duty, &states) & &states;
+            spread(ready, |front| machine.before(moves, front) & &states)
+        })
+    })?;
+    if fair.is_empty()? {
+        return Ok(None);
+    }
+    let ready: Vec<_> = duties.iter().map(|duty| machine.before(duty, &fair) & &fair).collect();
+    let round = |walk: &mut Walk| {
+        duties.iter().zip(&ready).try_for_each(|(duty, ready)| {
+            walk.reach(moves, ready)?;
+            walk.step(duty, &fair)
+        })
+    };
+    Walk::from(machine, &fair)?.into_loop(round).map(Some)
+}

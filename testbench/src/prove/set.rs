@@ -1,0 +1,240 @@
+//! Sets of states and of steps, as binary decision diagrams. All use of OxiDD is here.
+
+use std::cell::Cell;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use oxidd::bcdd::{BCDDFunction as Diagram, BCDDManagerRef};
+use oxidd::util::{AllocResult, OptBool};
+use oxidd::{
+    BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, HasWorkers, Manager,
+    ManagerRef, Subst, WorkerPool,
+};
+
+use super::{Limits, Stop};
+
+/// A node, and its share of the tables that find it.
+const BYTES_PER_NODE: u64 = 32;
+/// The engine numbers its nodes with 31 bits.
+const MOST_NODES: u64 = 1 << 30;
+const CACHED_RESULTS: usize = 1 << 19;
+/// Below this many nodes, neither collecting garbage nor sharing work among threads pays.
+const FEW_NODES: usize = 200_000;
+
+/// The store of every [`Set`] of one proof.
+pub(super) struct Space {
+    manager: BCDDManagerRef,
+    abandoned: Arc<AtomicBool>,
+    live_nodes: Cell<usize>,
+}
+
+impl Space {
+    /// Runs `work` on the engine's own threads, whose stacks are deep enough for its recursion.
+    /// Once `abandoned` is set, every operation fails at once.
+    pub fn with<T: Send>(
+        limits: Limits,
+        abandoned: Arc<AtomicBool>,
+        work: impl FnOnce(Rc<Self>) -> T + Send,
+    ) -> T {
+        let nodes = (limits.memory / BYTES_PER_NODE).clamp(1 << 10, MOST_NODES) as usize;
+        let threads = rayon::current_num_threads() as u32;
+        let manager = oxidd::bcdd::new_manager(nodes, CACHED_RESULTS, threads);
+        let inner = manager.clone();
+        manager.workers().set_split_depth(Some(0));
+        manager.workers().install(move || {
+            work(Rc::new(Self { manager: inner, abandoned, live_nodes: Cell::new(0) }))
+        })
+    }
+
+    /// Adds a variable below all the others.
+    pub fn variable(self: &Rc<Self>) -> Variable {
+        let (number, diagram) = self.manager.with_manager_exclusive(|manager| {
+            let number = manager.add_vars(1).start;
+            (number, Diagram::var(manager, number))
+        });
+        Variable { number, high: self.make(|| Ok(diagram)) }
+    }
+
+    /// The set of everything, or the empty set.
+    pub fn constant(self: &Rc<Self>, value: bool) -> Set {
+        let everything = self.make(|| Ok(Ok(self.manager.with_manager_shared(Diagram::t))));
+        everything.inverted_if(!value)
+    }
+
+    /// The intersection of `sets`, which is quickest if they follow the order of the variables.
+    pub fn all(self: &Rc<Self>, sets: impl DoubleEndedIterator<Item = Set>) -> Set {
+        sets.rfold(self.constant(true), |all, set| all & &set)
+    }
+
+    /// The union of `sets`.
+    pub fn any(self: &Rc<Self>, sets: impl DoubleEndedIterator<Item = Set>) -> Set {
+        !self.all(sets.map(Set::not))
+    }
+
+    /// Where at most one of `sets` holds.
+    pub fn at_most_one(self: &Rc<Self>, sets: impl DoubleEndedIterator<Item = Set>) -> Set {
+        let start = (self.constant(false), self.constant(false));
+        let (_, several) =
+            sets.rfold(start, |(some, several), set| (&some | &set, several | &(some & &set)));
+        !several
+    }
+
+    fn make(
+        self: &Rc<Self>,
+        operation: impl FnOnce() -> Result<AllocResult<Diagram>, Stop>,
+    ) -> Set {
+        let diagram = if self.abandoned.load(Relaxed) {
+            Err(Stop::Interrupted)
+        } else {
+            operation().and_then(|diagram| diagram.map_err(|_| Stop::Memory))
+        };
+        Set { diagram, space: Rc::clone(self) }
+    }
+
+    /// The engine collects garbage only when it is nearly full, by when its tables have long
+    /// outgrown the processor's caches.
+    fn tidy(&self) {
+        self.manager.with_manager_shared(|manager| {
+            if manager.approx_num_inner_nodes() > 2 * self.live_nodes.get() + 2 * FEW_NODES {
+                manager.gc();
+                self.live_nodes.set(manager.num_inner_nodes());
+                let split_depth = (self.live_nodes.get() < FEW_NODES).then_some(0);
+                manager.workers().set_split_depth(split_depth);
+            }
+        });
+    }
+}
+
+/// One bit of a state or of a step.
+#[derive(Clone)]
+pub(super) struct Variable {
+    number: u32,
+    /// Where it is 1.
+    pub high: Set,
+}
+
+/// A value for every variable.
+pub(super) struct Point(Vec<bool>);
+
+impl Point {
+    pub fn value(&self, variable: &Variable) -> bool {
+        self.0[variable.number as usize]
+    }
+}
+
+/// Replaces variables with others.
+pub(super) struct Renaming(Subst<Diagram>);
+
+impl Renaming {
+    pub fn new<'a>(
+        pairs: impl Iterator<Item = (&'a Variable, &'a Variable)>,
+    ) -> Result<Self, Stop> {
+        let pairs = pairs.map(|(old, new)| Ok((old.number, new.high.diagram()?.clone())));
+        let (old, new): (Vec<_>, Vec<_>) = pairs.collect::<Result<_, Stop>>()?;
+        Ok(Self(Subst::new(old, new)))
+    }
+}
+
+/// A set of [`Point`]s.
+///
+/// An operation that is stopped gives a spoiled set, which spoils all that is made from it, as NaN
+/// does. Every question about such a set is an error, so it cannot decide a proof.
+#[derive(Clone)]
+pub(super) struct Set {
+    diagram: Result<Diagram, Stop>,
+    space: Rc<Space>,
+}
+
+impl Set {
+    pub fn is_empty(&self) -> Result<bool, Stop> {
+        Ok(!self.diagram()?.satisfiable())
+    }
+
+    pub fn equals(&self, other: &Self) -> Result<bool, Stop> {
+        Ok(self.diagram()? == other.diagram()?)
+    }
+
+    pub fn contains(&self, point: &Point) -> Result<bool, Stop> {
+        Ok(self.diagram()?.eval((0..).zip(point.0.iter().copied())))
+    }
+
+    /// A member, with a 0 wherever there is a choice.
+    pub fn first(&self) -> Result<Option<Point>, Stop> {
+        self.pick(|| false)
+    }
+
+    /// A member, for which `choose` settles each variable that could take either value.
+    pub fn pick(&self, mut choose: impl FnMut() -> bool) -> Result<Option<Point>, Stop> {
+        let cube = self.diagram()?.pick_cube(|_, _, _| choose());
+        let value = |bit| if bit == OptBool::None { choose() } else { bit == OptBool::True };
+        Ok(cube.map(|cube| Point(cube.into_iter().map(value).collect())))
+    }
+
+    pub fn inverted_if(self, invert: bool) -> Self {
+        if invert { !self } else { self }
+    }
+
+    /// The set for some value of `variables`, which are given as the set where all are 1.
+    pub fn forgetting(&self, variables: &Self) -> Self {
+        self.space.make(|| Ok(self.diagram()?.exists(variables.diagram()?)))
+    }
+
+    /// `(self & other).forgetting(variables)`, without ever holding the intersection.
+    pub fn joined(&self, other: &Self, variables: &Self) -> Self {
+        self.space.tidy();
+        self.space.make(|| {
+            let (other, variables) = (other.diagram()?, variables.diagram()?);
+            Ok(self.diagram()?.apply_exists(BooleanOperator::And, other, variables))
+        })
+    }
+
+    pub fn renamed(&self, renaming: &Renaming) -> Self {
+        self.space.make(|| Ok(self.diagram()?.substitute(&renaming.0)))
+    }
+
+    fn diagram(&self) -> Result<&Diagram, Stop> {
+        self.diagram.as_ref().map_err(|&stop| stop)
+    }
+}
+
+impl Not for &Set {
+    type Output = Set;
+
+    fn not(self) -> Set {
+        self.space.make(|| Ok(BooleanFunction::not(self.diagram()?)))
+    }
+}
+
+impl Not for Set {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        !&self
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $operation:ident) => {
+        impl $name<&Set> for &Set {
+            type Output = Set;
+
+            fn $method(self, other: &Set) -> Set {
+                self.space.make(|| Ok(self.diagram()?.$operation(other.diagram()?)))
+            }
+        }
+
+        impl $name<&Set> for Set {
+            type Output = Set;
+
+            fn $method(self, other: &Set) -> Set {
+                (&self).$method(other)
+            }
+        }
+    };
+}
+
+operator!(BitAnd, bitand, and);
+operator!(BitOr, bitor, or);
+operator!(BitXor, bitxor, xor);

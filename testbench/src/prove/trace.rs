@@ -1,0 +1,126 @@
+//! One run of the gates, and its forms as a scenario and as a waveform.
+
+use std::path::Path;
+
+use ringsmith_sim::files::FileError;
+use ringsmith_sim::ring::{CellSet, Fault, Scenario, Scheduler, Stimulus};
+use ringsmith_sim::waveform::{Row, Waveform};
+use vcd::{ReferenceIndex, Value, VarType};
+
+use super::Design;
+
+const HALF_PERIOD_NS: u64 = 5;
+
+/// A counterexample, or a run that takes as long as a bound allows.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// One for each clock, and one for the state that the last leads to.
+    pub(super) moments: Vec<Moment>,
+}
+
+/// What the design holds and shows before a clock edge.
+#[derive(Clone, Debug)]
+pub(super) struct Moment {
+    /// The flip-flop that an upset has just flipped. `state` shows it flipped.
+    pub flipped: Option<usize>,
+    pub state: Vec<bool>,
+    pub inputs: Vec<bool>,
+    pub ticks: Vec<bool>,
+    pub outputs: Vec<bool>,
+    pub legal: bool,
+}
+
+impl Trace {
+    /// The number of clocks.
+    pub fn steps(&self) -> usize {
+        self.moments.len() - 1
+    }
+}
+
+impl Design {
+    /// The run as a scenario for the simulators. That takes a state path, to name the flip-flops.
+    pub fn scenario(&self, trace: &Trace, scheduler: Scheduler) -> Option<Scenario> {
+        let (ring, clocks) = (self.ring(), &trace.moments[..trace.steps()]);
+        let mut scenario = Scenario::new(ring.clone(), clocks.len() as u64);
+        let mut named = false;
+        for (index, flip_flop) in self.flip_flops.iter().enumerate() {
+            let Some((cell, plane)) = flip_flop.place else { continue };
+            named = true;
+            if clocks[0].state[index] != (clocks[0].flipped == Some(index)) {
+                scenario.start.flip(cell, plane);
+            }
+            let upsets = (0..).zip(clocks).filter(|(_, moment)| moment.flipped == Some(index));
+            scenario.faults.extend(upsets.map(|(step, _)| Fault { step, cell, plane }));
+        }
+        let cells = |bits: &[bool]| CellSet::from_fn(ring.n(), |cell| bits[cell]);
+        let stimulus = |moment: &Moment| Stimulus {
+            input: cells(&moment.inputs),
+            ticks: ring.has_own_clocks().then(|| cells(&moment.ticks)),
+        };
+        scenario.schedule = clocks.iter().map(stimulus).collect();
+        scenario.scheduler = scheduler;
+        named.then_some(scenario)
+    }
+
+    /// Writes the run as a VCD of the ports and flip-flops, with the values that the gates have.
+    pub fn write_vcd(&self, trace: &Trace, path: &Path) -> Result<(), FileError> {
+        let ring = self.ring();
+        let (n, clocks) = (ring.n(), self.ticks.len().max(1));
+        let ports =
+            [("clk", clocks), (ring.input_name(), n), (ring.output_name(), n), ("legal", 1)];
+        let mut waveform = Waveform::create(path)?;
+        waveform.write(|vcd| {
+            vcd.add_module("ring")?;
+            let mut codes = Vec::new();
+            for (name, width) in ports {
+                let range = (width > 1).then(|| ReferenceIndex::Range(width as i32 - 1, 0));
+                codes.push(vcd.add_var(VarType::Wire, width as u32, name, range)?);
+            }
+            vcd.add_module("state")?;
+            for flip_flop in &self.flip_flops {
+                codes.push(vcd.add_var(VarType::Reg, 1, &vcd_name(&flip_flop.name), None)?);
+            }
+            vcd.upscope()?;
+            vcd.upscope()?;
+            vcd.enddefinitions()?;
+
+            let mut shown = vec![Vec::new(); codes.len()];
+            let mut show = |time: u64, values: Vec<&[bool]>| {
+                vcd.timestamp(time * HALF_PERIOD_NS)?;
+                for ((&code, shown), bits) in codes.iter().zip(&mut shown).zip(values) {
+                    match bits {
+                        _ if bits == shown => continue,
+                        &[bit] => vcd.change_scalar(code, bit)?,
+                        _ => {
+                            vcd.change_vector(code, bits.iter().rev().map(|&bit| Value::from(bit)))?
+                        }
+                    }
+                    bits.clone_into(shown);
+                }
+                std::io::Result::Ok(())
+            };
+            let low = vec![false; clocks];
+            let mut rising = low.as_slice();
+            for (step, moment) in (0..).zip(&trace.moments) {
+                let legal = [moment.legal];
+                let ports = [rising, &moment.inputs, &moment.outputs, &legal];
+                show(2 * step, ports.into_iter().chain(moment.state.chunks(1)).collect())?;
+                show(2 * step + 1, vec![&low])?;
+                rising = if moment.ticks.is_empty() { &[true] } else { &moment.ticks };
+            }
+            Ok(())
+        })?;
+        let ports = ports.into_iter().map(|(name, width)| match width {
+            1 => format!("ring.{name}"),
+            _ => format!("ring.{name}[{}:0]", width - 1),
+        });
+        let state = self.flip_flops.iter().map(|bit| format!("ring.state.{}", vcd_name(&bit.name)));
+        waveform.finish(&ports.chain(state).map(Row::Binary).collect::<Vec<_>>())
+    }
+}
+
+/// `g[3].c.ready` becomes `g_3_c_ready`.
+fn vcd_name(path: &str) -> String {
+    let words = path.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+}
