@@ -1,1 +1,130 @@
-//! The export layer.
+//! A ring as a block to take away: Verilog, a testbench, formal properties, a FuseSoC core file
+//! and a datasheet, none of which needs Ringsmith.
+
+mod datasheet;
+mod evidence;
+mod formal;
+mod taps;
+pub(crate) mod template;
+mod testbench;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use ringsmith_hdl::ring::{Options, Ring, Style};
+use ringsmith_sim::files::{FileError, OutputFile};
+use ringsmith_sim::ring::{RingError, RingModel};
+use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::prove::{Flaw, Limits, ProveError};
+use ringsmith_testbench::tools::{ToolError, ice40};
+
+pub use self::datasheet::{Evidence, Figure};
+use crate::board::Board;
+use crate::cost;
+
+/// The largest ring that is exported.
+pub const MAX_CELLS: usize = 1024;
+
+/// Why a ring was not exported.
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    /// The ring has more than [`MAX_CELLS`] cells.
+    #[error(
+        "a block has at most {MAX_CELLS} cells, not {0}; `gen` writes the Verilog of larger rings"
+    )]
+    TooLarge(usize),
+    /// The ring fails even with `go` tied high.
+    #[error("the {ring} does not stabilize: {flaw}")]
+    Refuted {
+        /// The design and its size.
+        ring: String,
+        /// What goes wrong.
+        flaw: Flaw,
+    },
+    /// Ctrl-C.
+    #[error("interrupted")]
+    Interrupted,
+    /// The Verilog cannot be generated.
+    #[error(transparent)]
+    Hardware(#[from] ringsmith_hdl::Error),
+    /// A proof could not be run.
+    #[error(transparent)]
+    Prove(#[from] ProveError),
+    /// Yosys or nextpnr failed.
+    #[error(transparent)]
+    Tool(#[from] ToolError),
+    /// The model refused a run.
+    #[error(transparent)]
+    Model(#[from] RingError),
+}
+
+/// The contents of an exported folder.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// The name of the top module.
+    pub top: String,
+    /// The rows of the datasheet.
+    pub figures: Vec<Figure>,
+    /// Each file's path in the folder, and its text.
+    pub files: Vec<(PathBuf, String)>,
+}
+
+impl Block {
+    /// Generates, proves and measures `ring`, with `name` as its top module if one is given.
+    ///
+    /// `limits` apply to each proof: one for an arbiter, and two for a bare ring. A figure that is
+    /// not proved within them is marked so.
+    pub fn new(
+        ring: &RingModel,
+        style: Style,
+        name: Option<&str>,
+        board: &Board,
+        limits: Limits,
+    ) -> Result<Self, ExportError> {
+        if ring.n() > MAX_CELLS {
+            return Err(ExportError::TooLarge(ring.n()));
+        }
+        let described = Ring::new(ring.name(), ring.n(), ring.states())?;
+        described.ensure_enough_states()?;
+        let options = Options { name: name.map(str::to_owned), style, arbiter: ring.is_arbiter() };
+        let hardware = &Hardware::generated(ring, style, name)?;
+        let name = hardware.verilog().top();
+
+        // Measuring comes first, so that a missing nextpnr is reported before a long proof.
+        let cost = cost::measure(hardware, board, ice40::OPTIONS)?;
+        let proofs = evidence::gather(hardware, limits)?;
+        let figures = datasheet::figures(ring, &proofs, board, &cost);
+        let witnesses: Vec<_> = proofs.iter().flat_map(|proof| proof.witnesses.clone()).collect();
+        let [testbench, vectors] = testbench::files(hardware, &witnesses)?;
+        let scripts = formal::scripts(hardware, &proofs);
+
+        let top = [
+            ("datasheet.md".to_owned(), datasheet::page(hardware, &figures, &scripts)),
+            (format!("{name}.v"), described.verilog(&options)?),
+            (
+                format!("{name}.core"),
+                template::fill(include_str!("templates/block.core"), hardware, &[]),
+            ),
+            (format!("{name}_tb.v"), testbench),
+            (format!("{name}_vectors.hex"), vectors),
+        ];
+        let formal = formal::common_files(hardware).into_iter().chain(scripts);
+        let files = (top.into_iter().map(|(name, text)| (PathBuf::from(name), text)))
+            .chain(formal.map(|(name, text)| (Path::new("formal").join(name), text)));
+        Ok(Self { top: name.to_owned(), figures, files: files.collect() })
+    }
+
+    /// Writes the files into `folder`. None is put in place until all are written.
+    pub fn write(&self, folder: &Path) -> Result<(), FileError> {
+        let written = self.files.iter().map(|(name, text)| {
+            let path = folder.join(name);
+            let parent = path.parent().unwrap_or(folder);
+            fs::create_dir_all(parent).map_err(|cause| FileError::writing(parent, cause))?;
+            let mut file = OutputFile::create(&path)?;
+            file.write_all(text.as_bytes()).map_err(|cause| FileError::writing(&path, cause))?;
+            Ok(file)
+        });
+        written.collect::<Result<Vec<_>, FileError>>()?.into_iter().try_for_each(OutputFile::commit)
+    }
+}

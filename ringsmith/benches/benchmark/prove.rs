@@ -1,5 +1,104 @@
-//! Benchmarks.
+//! Proofs, and the cost of the rings on an iCE40.
 
-use crate::harness::Bench;
+use std::time::Instant;
 
-pub fn run(_bench: &mut Bench) {}
+use ringsmith_fpga::board::Board;
+use ringsmith_fpga::cost::{Cost, measure};
+use ringsmith_hdl::ring::Style;
+use ringsmith_sim::ring::{CATALOGUE, RingModel};
+use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::tools::{Verilog, ice40};
+
+use crate::baselines::RING_V;
+use crate::harness::{Bench, Timing};
+
+const ONE_HOT_V: &str = include_str!("../baselines/one_hot.v");
+const CELLS: usize = 64;
+const LONG_RUN_SECONDS: u64 = 600;
+
+pub fn run(bench: &mut Bench) {
+    costs(bench);
+    proofs(bench);
+}
+
+fn describe(proof: &Timing) -> String {
+    let bound = &proof.json()["worst_steps"];
+    format!("{:.1} s, {:.0} MB, bound {bound}", proof.seconds, proof.megabytes)
+}
+
+fn proofs(bench: &Bench) {
+    let spin = bench.spin_seconds();
+    bench.empty_cache();
+    let proof = bench.once("prove three-bit -n 24 --json");
+    let target = format!("SPIN at N = 8: {spin:.1} s");
+    bench.target("`prove three-bit -n 24`, cold", describe(&proof), &target, proof.seconds <= spin);
+    for arguments in ["-n 12 --scheduler distributed", "-n 12 --arbiter"] {
+        let proof = bench.once(&format!("prove three-bit {arguments} --json"));
+        bench.figure(format!("`prove three-bit {arguments}`"), describe(&proof));
+    }
+
+    // The time grows with about the sixth power of N, so aim each try from the one before.
+    let (mut n, mut seconds) = (32, 0.0);
+    while seconds < 0.5 * LONG_RUN_SECONDS as f64 {
+        let start = Instant::now();
+        let proof =
+            bench.attempt(&format!("prove three-bit -n {n} --timeout {LONG_RUN_SECONDS} --json"));
+        seconds = start.elapsed().as_secs_f64();
+        let result =
+            if proof.status == Some(0) { describe(&proof) } else { proof.stderr.trim().into() };
+        bench.figure(format!("`prove three-bit -n {n}`, ten minutes allowed"), result);
+        if proof.status != Some(0) || n == CELLS {
+            break;
+        }
+        let growth = (0.85 * LONG_RUN_SECONDS as f64 / seconds).powf(1.0 / 6.0);
+        n = ((n as f64 * growth) as usize).clamp(n + 1, CELLS);
+    }
+}
+
+fn costs(bench: &Bench) {
+    let board = Board::named("hx8k-breakout").unwrap();
+    let model = |name| RingModel::new(name, CELLS, None).unwrap();
+    let ours = |ring: &RingModel| {
+        measure(&Hardware::generated(ring, Style::Chain, None).unwrap(), &board, ice40::OPTIONS)
+            .unwrap()
+    };
+    let theirs = |top, text: &str, options| {
+        let hardware = Hardware::new(&model("three-bit"), Verilog::generated(top, text), None);
+        measure(&hardware, &board, options).unwrap()
+    };
+    let speed = |cost: Cost| cost.fmax_mhz.expect("a ring of 64 fits");
+    let summary = |cost: Cost| {
+        let usage = cost.usage;
+        format!(
+            "{} logic cells, {} flip-flops, {:.0} MHz",
+            usage.logic_cells,
+            usage.flip_flops,
+            speed(cost)
+        )
+    };
+
+    let plain = theirs("ring", &RING_V.replace("N = 8", &format!("N = {CELLS}")), "");
+    let three_bit = ours(&model("three-bit"));
+    bench.figure("baseline ring of 64, plain `synth_ice40`", summary(plain));
+    let per_cell = three_bit.usage.logic_cells as f64 / CELLS as f64;
+    bench.target(
+        "ring of 64: logic cells per cell",
+        format!("{per_cell:.2}"),
+        "4",
+        per_cell <= 4.0,
+    );
+    let ratio = speed(three_bit) / speed(plain);
+    bench.target(
+        "ring of 64: Fmax over the baseline's",
+        format!("{ratio:.2}x"),
+        "1.8x",
+        ratio >= 1.8,
+    );
+
+    let rings = CATALOGUE.iter().map(|about| model(about.name));
+    for ring in rings.chain([model("three-bit").with_arbiter().unwrap()]) {
+        bench.figure(format!("cost of the {ring}"), summary(ours(&ring)));
+    }
+    let counter = theirs("one_hot", ONE_HOT_V, ice40::OPTIONS);
+    bench.figure("cost of a self-correcting one-hot counter of 64", summary(counter));
+}

@@ -1,10 +1,78 @@
 //! The `export` verb.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use ringsmith_fpga::board::Board;
+use ringsmith_fpga::export::{Block, ExportError};
+use ringsmith_sim::table::Table;
+
+use serde_json::json;
+
+use super::prove::LimitOptions;
+use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named};
+use crate::options::ring_run;
 use crate::report::{Context, Outcome};
 
-#[derive(clap::Args)]
-pub struct Args {}
+const DEFAULT_TIME: Duration = Duration::from_secs(120);
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`export` is not built yet")
+/// Write a ring as a block with a testbench, formal properties, a FuseSoC core file and a datasheet
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  ringsmith export three-bit -n 11 --arbiter --name bus_arbiter -o bus_arbiter"
+)]
+pub struct Args {
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The board on whose device logic cells and Fmax are measured
+    #[arg(long, value_name = "B", default_value = "hx8k-breakout", value_parser = Board::named)]
+    board: Board,
+    #[command(flatten)]
+    design: DesignOptions,
+    #[command(flatten)]
+    hardware: HardwareOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let Named::Ring(_) = args.design.required()? else {
+        bail!("`export` works on token rings; `gen` writes the Verilog of an election");
+    };
+    let ring = ring_run::model(&args.design, args.design.size()?.unwrap_or(DEFAULT_SIZE))?;
+    let form = args.hardware.for_ring(ring.is_arbiter())?;
+    if let Some(existing) = args.output.ancestors().find(|path| path.exists()) {
+        ensure!(existing.is_dir(), "cannot write into {}: it is not a folder", existing.display());
+    }
+
+    let limits = args.limits.limits(DEFAULT_TIME);
+    let block = match Block::new(&ring, form.style, form.name.as_deref(), &args.board, limits) {
+        Err(refusal @ ExportError::Refuted { .. }) => {
+            let text = format!("{refusal}\nnothing was exported; `ringsmith prove` saves that run");
+            context.print(&json!({ "verdict": "refuted", "reason": refusal.to_string() }), text)?;
+            return Ok(Outcome::Failed);
+        }
+        block => block?,
+    };
+    block.write(&args.output)?;
+
+    let mut table = Table::new(["figure", "evidence", "value"]);
+    for figure in &block.figures {
+        table.row([&figure.name, &figure.evidence.to_string(), &figure.text]);
+    }
+    let top = &block.top;
+    let summary = json!({
+        "verdict": "exported",
+        "top": top,
+        "files": block.files.iter().map(|(name, _)| args.output.join(name)).collect::<Vec<_>>(),
+        "figures": block.figures,
+    });
+    let datasheet = args.output.join("datasheet.md");
+    context.print(
+        &summary,
+        format!("{table}\nexported the {ring} as {top}; start with {}", datasheet.display()),
+    )?;
+    Ok(Outcome::Passed)
 }

@@ -1,0 +1,182 @@
+//! The figures of a block, each with the evidence for it, and the page that holds them.
+
+use std::fmt;
+
+use itertools::Itertools;
+use ringsmith_sim::ring::{RingModel, Scheduler};
+use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::prove::{Outcome, Property, Question};
+use serde::Serialize;
+
+use super::evidence::{Proof, SAMPLES};
+use super::template::fill;
+use crate::board::Board;
+use crate::cost::{Cost, PLACEMENTS};
+
+/// How far a [`Figure`] can be relied on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Evidence {
+    /// It holds for the Verilog, from every state and for all inputs.
+    #[serde(rename = "proved")]
+    Proved,
+    /// It was observed in some runs of the model or of the tools.
+    #[serde(rename = "sampled")]
+    Sampled,
+    /// Nothing is known.
+    #[serde(rename = "not established")]
+    NotEstablished,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// One row of a datasheet.
+#[derive(Clone, Debug, Serialize)]
+pub struct Figure {
+    /// What is measured or claimed.
+    pub name: String,
+    /// The number, if there is one.
+    pub value: Option<f64>,
+    /// The number with its unit, or whether the claim holds.
+    pub text: String,
+    /// How far it can be relied on.
+    pub evidence: Evidence,
+}
+
+impl Figure {
+    fn number(name: String, value: f64, unit: &str, evidence: Evidence) -> Self {
+        Self {
+            name,
+            value: Some(value),
+            text: format!("{value} {unit}").trim_end().into(),
+            evidence,
+        }
+    }
+
+    fn words(name: String, text: &str, evidence: Evidence) -> Self {
+        Self { name, value: None, text: text.into(), evidence }
+    }
+}
+
+pub(super) fn figures(
+    ring: &RingModel,
+    proofs: &[Proof],
+    board: &Board,
+    cost: &Cost,
+) -> Vec<Figure> {
+    let device = board.chip.name.to_uppercase();
+    let count =
+        |name: String, count: usize| Figure::number(name, count as f64, "", Evidence::Sampled);
+    let fmax = format!("Fmax on the {device}");
+    let unit = format!("MHz, nextpnr's median of {PLACEMENTS} placements");
+    let costs = [
+        count(format!("logic cells on the {device}"), cost.usage.logic_cells),
+        count(format!("flip-flops on the {device}"), cost.usage.flip_flops),
+        match cost.fmax_mhz {
+            Some(mhz) => Figure::number(fmax, mhz.floor(), &unit, Evidence::Sampled),
+            None => Figure::words(fmax, "too large to place", Evidence::NotEstablished),
+        },
+    ];
+    proofs.iter().flat_map(|proof| behaviour(ring, proof)).chain(costs).collect()
+}
+
+fn behaviour(ring: &RingModel, proof: &Proof) -> Vec<Figure> {
+    let (condition, unit) = match (proof.scheduler, ring.has_own_clocks()) {
+        _ if ring.is_arbiter() => ("", "grant-free clocks"),
+        (Scheduler::Synchronous, false) => (" (go high)", "clocks"),
+        (Scheduler::Synchronous, true) => (" (go high, one clock)", "clocks"),
+        (_, false) => (" (any go)", "steps"),
+        (_, true) => (" (any go, any clocks)", "steps"),
+    };
+    if let Some((_, flaw, _)) = proof.findings.refutation() {
+        let name = format!("stabilizes{condition}");
+        return vec![Figure::words(name, &format!("no: {flaw}"), Evidence::Proved)];
+    }
+    let properties = Question { scheduler: proof.scheduler, with_wait: true }.properties(ring);
+    let figures = properties.into_iter().rev().map(|property| {
+        let name = match property {
+            Property::Convergence => format!("worst recovery{condition}"),
+            Property::Wait => format!("worst wait{condition}"),
+            _ => format!("{}{condition}", property.claim(ring, None)),
+        };
+        match (proof.findings.get(property), proof.sampled_recovery) {
+            (Some(&Outcome::Bounded(bound, _)), _) => {
+                Figure::number(name, bound as f64, unit, Evidence::Proved)
+            }
+            (Some(_), _) => Figure::words(name, "yes", Evidence::Proved),
+            (None, Some(seen)) if property == Property::Convergence => {
+                let unit =
+                    format!("{unit} or more: the worst of {SAMPLES} random starts of the model");
+                Figure::number(name, seen as f64, &unit, Evidence::Sampled)
+            }
+            (None, _) => Figure::words(name, "unknown", Evidence::NotEstablished),
+        }
+    });
+    figures.collect()
+}
+
+/// The page, which names each of `scripts`.
+pub(super) fn page(
+    hardware: &Hardware,
+    figures: &[Figure],
+    scripts: &[(String, String)],
+) -> String {
+    let ring = hardware.ring();
+    let figures =
+        figures.iter().map(|row| [row.name.clone(), row.text.clone(), row.evidence.to_string()]);
+    let values = [
+        ("SUMMARY", ring.about().summary.to_owned()),
+        ("PORTS", table(["port", "direction", "meaning"], ports(ring).into_iter())),
+        ("FIGURES", table(["figure", "value", "evidence"], figures)),
+        ("UNITS", units(ring).to_owned()),
+        ("SCRIPTS", scripts.iter().map(|(name, _)| format!("yosys -q {name}")).join("\n")),
+    ];
+    fill(include_str!("templates/datasheet.md"), hardware, &values)
+}
+
+fn table(header: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
+    let mut rows = rows.map(|row| format!("| {} |\n", row.join(" | ")));
+    format!("| {} |\n|---|---|---|\n{}", header.join(" | "), rows.join(""))
+}
+
+fn ports(ring: &RingModel) -> [[String; 3]; 3] {
+    let bus = |name| format!("`{name}[{}:0]`", ring.n() - 1);
+    let clock = if ring.has_own_clocks() {
+        (
+            bus("clk"),
+            "A clock for each cell. Keep the skew between a cell's two wires to the next below its own period.",
+        )
+    } else {
+        ("`clk`".to_owned(), "The clock. Every flip-flop takes its rising edge.")
+    };
+    let (input, output) = if ring.is_arbiter() {
+        (
+            "Raise it to ask, and hold it for as long as you need the grant.",
+            "The requester may go ahead. It depends on `req` within the clock, so `req` must not depend on it.",
+        )
+    } else {
+        (
+            "The cell may move on this edge. Tie it high to let the ring run.",
+            "The cell holds a token.",
+        )
+    };
+    [
+        (clock, "in"),
+        ((bus(ring.input_name()), input), "in"),
+        ((bus(ring.output_name()), output), "out"),
+    ]
+    .map(|((name, meaning), direction)| [name, direction.to_owned(), meaning.to_owned()])
+}
+
+fn units(ring: &RingModel) -> &'static str {
+    if ring.is_arbiter() {
+        "A *grant-free* clock is one in which no grant is held. Recovery is the time from any state to a legal one, provided\n\
+         that every grant is released sooner or later. The wait is the time from a request in a legal state to its grant."
+    } else {
+        "A *step* is a clock that changes a flip-flop. Recovery is the time from any state to a legal one. The wait is the\n\
+         longest that a cell goes without the token in a legal ring."
+    }
+}

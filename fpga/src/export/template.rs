@@ -1,0 +1,27 @@
+//! Fills in the `@KEY@` marks of the files in `templates`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use ringsmith_testbench::cosim::Hardware;
+
+static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("@([A-Z]+)@").expect("a valid pattern"));
+
+/// Fills in the facts about `hardware`, and the values in `extra`.
+pub(crate) fn fill(template: &str, hardware: &Hardware, extra: &[(&str, String)]) -> String {
+    let ring = hardware.ring();
+    let facts = [
+        ("NAME", hardware.verilog().top().to_owned()),
+        ("RING", ring.to_string()),
+        ("N", ring.n().to_string()),
+        ("CLOCKS", if ring.has_own_clocks() { ring.n() } else { 1 }.to_string()),
+        ("BITS", hardware.state_bits().count().to_string()),
+        ("INPUT", ring.input_name().to_owned()),
+        ("OUTPUT", ring.output_name().to_owned()),
+        ("VERSION", env!("CARGO_PKG_VERSION").to_owned()),
+    ];
+    let values: BTreeMap<_, _> =
+        facts.iter().chain(extra).map(|(key, text)| (*key, text)).collect();
+    MARK.replace_all(template, |mark: &Captures| values[&mark[1]].clone()).into_owned()
+}

@@ -1,0 +1,27 @@
+// Formal properties of @NAME@, one to a module. See datasheet.md for how to run them.
+//
+// read.ys removes the block's power-on values, so each property is about every start state. It
+// also makes `clk` a level: on each step of the global clock, a flip-flop ticks if its `clk` is 1.
+
+// The block, with its flip-flops brought out.
+module @NAME@_probe (
+  input  wire [@CLOCKS@-1:0] clk,
+  input  wire [@N@-1:0] @INPUT@,
+  output wire [@N@-1:0] @OUTPUT@,
+  output wire [@BITS@-1:0] state,
+  output wire legal
+);
+  localparam N = @N@;
+
+  @NAME@ dut (.clk(clk), .@INPUT@(@INPUT@), .@OUTPUT@(@OUTPUT@));
+
+  // Yosys joins these to the signals of the same name as it flattens the design.
+  (* hierconn *) wire [N-1:0] \dut.token ;
+@TAPS@
+  assign state = {
+@STATE@};
+
+@TOKENS@
+  assign legal = tokens != 0 && (tokens & (tokens - 1'b1)) == 0;
+endmodule
+

@@ -1,0 +1,76 @@
+//! The self-checking testbench, and the runs of the reference model that it replays.
+
+use itertools::Itertools;
+use ringsmith_sim::ring::{Batch, CellSet, RingError, Run, Scenario, Scheduler, State, Stimulus};
+use ringsmith_testbench::cosim::Hardware;
+
+use super::taps::{taps, wrapped};
+use super::template::fill;
+
+const STEPS_FROM_POWER_ON: u64 = 400;
+const RANDOM_STARTS: u64 = 60;
+const STEPS_FROM_RANDOM_START: u64 = 60;
+
+/// The testbench, and its file of vectors. `witnesses` are replayed after the usual runs.
+pub(super) fn files(hardware: &Hardware, witnesses: &[Scenario]) -> Result<[String; 2], RingError> {
+    let ring = hardware.ring();
+    let from_power_on = Scenario::new(ring.clone(), STEPS_FROM_POWER_ON);
+    let from_random_starts = (0..RANDOM_STARTS).zip(Scheduler::ALL.into_iter().cycle());
+    let from_random_starts = from_random_starts.map(|(seed, scheduler)| Scenario {
+        start: ring.random_state(seed),
+        scheduler,
+        seed,
+        ..Scenario::new(ring.clone(), STEPS_FROM_RANDOM_START)
+    });
+
+    let mut rows = Vec::new();
+    for scenario in [from_power_on].into_iter().chain(from_random_starts).chain(witnesses.to_vec())
+    {
+        let mut state = scenario.start.clone();
+        for (step, stimulus) in stimuli(scenario)?.iter().enumerate() {
+            let clock = ring.step(&state, stimulus);
+            let upset = step == 0 && !rows.is_empty();
+            rows.push(row(hardware, upset, stimulus, &clock.output, &state));
+            state = ring.state_after(&clock);
+        }
+    }
+
+    let names = taps(hardware).into_iter().map(|tap| format!("dut.{}{}", tap.signal, tap.select()));
+    let values = [("STATE", wrapped(names).join(" \\\n")), ("ROWS", rows.len().to_string())];
+    Ok([fill(include_str!("templates/testbench.v"), hardware, &values), rows.concat()])
+}
+
+/// The inputs of each step, and of one more whose row shows the last state.
+fn stimuli(scenario: Scenario) -> Result<Vec<Stimulus>, RingError> {
+    let ring = scenario.ring.clone();
+    let (mut run, mut batch, mut stimuli) = (Run::new(scenario)?, Batch::default(), Vec::new());
+    while run.next_batch(&mut batch, usize::MAX) {
+        stimuli.extend((0..batch.steps).map(|step| ring.stimulus(batch.input(step))));
+    }
+    stimuli.push(CellSet::empty(ring.n()).into());
+    Ok(stimuli)
+}
+
+/// One line of hex, laid out as the testbench unpacks it.
+fn row(
+    hardware: &Hardware,
+    upset: bool,
+    stimulus: &Stimulus,
+    output: &[bool],
+    state: &State,
+) -> String {
+    let ring = hardware.ring();
+    let clocks = if ring.has_own_clocks() { ring.n() } else { 1 };
+    let ticks = |clock| stimulus.ticks.as_ref().is_none_or(|ticks| ticks.contains(clock));
+    let lowest_first = (hardware.state_bits().map(|bit| state.bit(bit.cell, bit.plane)))
+        .chain(output.iter().copied())
+        .chain((0..ring.n()).map(|cell| stimulus.input.contains(cell)))
+        .chain((0..clocks).map(ticks))
+        .chain([upset, true])
+        .collect_vec();
+    let digits = lowest_first.chunks(4).rev().map(|bits| {
+        let digit = bits.iter().rfold(0, |digit, &bit| digit << 1 | usize::from(bit));
+        char::from(b"0123456789abcdef"[digit])
+    });
+    digits.chain(['\n']).collect()
+}

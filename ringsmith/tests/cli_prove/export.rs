@@ -1,0 +1,149 @@
+use crate::plant;
+use crate::support::{Folder, Run};
+
+/// Exports a block called `block` into the folder itself.
+fn exported(design: &str) -> (Folder, serde_json::Value) {
+    let folder = Folder::new();
+    let summary = folder.json(&format!("export {design} --name block -o ."), 0);
+    (folder, summary)
+}
+
+/// Runs a shell command in the folder, and returns whether it succeeded with all that it printed.
+fn shell(folder: &Folder, command: &str) -> (bool, String) {
+    let run = Run::of(folder.tool("sh").args(["-c", command]));
+    (run.status == Some(0), run.stdout + &run.stderr)
+}
+
+#[track_caller]
+fn passes(folder: &Folder, command: &str, sign: &str) {
+    let (succeeded, output) = shell(folder, command);
+    assert!(succeeded && output.contains(sign), "`{command}` should print `{sign}`:\n{output}");
+}
+
+#[track_caller]
+fn fails(folder: &Folder, command: &str, sign: &str) {
+    let (succeeded, output) = shell(folder, command);
+    assert!(
+        !succeeded && output.contains(sign),
+        "`{command}` should fail with `{sign}`:\n{output}"
+    );
+}
+
+/// The commands in the datasheet that start with `tool`.
+fn documented(folder: &Folder, tool: &str) -> Vec<String> {
+    let datasheet = folder.read("datasheet.md");
+    datasheet.lines().filter(|line| line.starts_with(tool)).map(str::to_owned).collect()
+}
+
+fn formal(script: &str) -> String {
+    format!("cd formal && yosys {script}.ys")
+}
+
+fn figure<'a>(summary: &'a serde_json::Value, name: &str) -> &'a serde_json::Value {
+    summary["figures"].as_array().unwrap().iter().find(|figure| figure["name"] == name).unwrap()
+}
+
+#[test]
+fn every_kind_of_block_passes_its_testbench_and_its_properties() {
+    let designs = [
+        ("three-bit -n 4", 3),
+        ("three-bit -n 4 --arbiter", 4),
+        ("dijkstra-4 -n 4 --style vector", 3),
+        ("dijkstra-3 -n 3 --style vector --arbiter", 3),
+        ("dijkstra-k -n 3", 3),
+        ("two-bit -n 4", 3),
+        ("multi-clock -n 2", 3),
+    ];
+    for (design, scripts) in designs {
+        let (folder, _) = exported(design);
+        passes(&folder, &documented(&folder, "iverilog")[0], "PASS");
+        assert_eq!(documented(&folder, "yosys").len(), scripts, "{design}");
+        for command in documented(&folder, "yosys") {
+            passes(&folder, &format!("cd formal && {command}"), "");
+        }
+    }
+}
+
+#[test]
+fn the_testbench_fails_on_a_fault_and_without_its_vectors() {
+    let (folder, _) = exported("three-bit -n 4");
+    let icarus = &documented(&folder, "iverilog")[0];
+    // Only a corrupted state has `ready` set under a T-token.
+    plant(&folder, "block.v", "(t | ready)", "(t ^ ready)");
+    fails(&folder, icarus, "state is");
+    folder.write("block_vectors.hex", "");
+    fails(&folder, icarus, "missing");
+}
+
+#[test]
+fn the_properties_fail_on_faults_and_on_bounds_one_too_small() {
+    for (design, suffix) in [("three-bit -n 4", " (go high)"), ("three-bit -n 4 --arbiter", "")] {
+        let (folder, summary) = exported(design);
+        for (script, name) in [("wait", "worst wait"), ("convergence", "worst recovery")] {
+            let bound = figure(&summary, &format!("{name}{suffix}"))["value"].as_f64().unwrap();
+            let (old, new) = (format!("BOUND {bound}\n"), format!("BOUND {}\n", bound - 1.0));
+            plant(&folder, &format!("formal/{script}.ys"), &old, &new);
+            fails(&folder, &formal(script), "was asserted");
+        }
+        plant(&folder, "block.v", "t <= t ^ z;", "t <= t ^ z ^ (x & ready);");
+        fails(&folder, &formal("closure"), "was asserted");
+    }
+    let (folder, _) = exported("three-bit -n 4 --arbiter");
+    plant(&folder, "block.v", " & (enabled | granted);", ";");
+    fails(&folder, &formal("upset-safety"), "was asserted");
+}
+
+#[test]
+fn fusesoc_lints_the_block_and_runs_the_testbench_in_both_simulators() {
+    let (folder, _) = exported("three-bit -n 4 --arbiter");
+    // Verilator's makefiles refuse the space in the folder's own path.
+    let build = tempfile::tempdir().unwrap();
+    let fusesoc = |target: &str| {
+        format!(
+            "XDG_CACHE_HOME='{0}' \"${{RINGSMITH_FUSESOC:-fusesoc}}\" --cores-root . \
+             run --build-root '{0}' --target {target} ringsmith:rings:block",
+            build.path().display()
+        )
+    };
+    passes(&folder, &fusesoc("lint"), "");
+    for target in ["sim", "sim_verilator"] {
+        passes(&folder, &fusesoc(target), "PASS");
+    }
+    plant(&folder, "block.v", " & (enabled | granted);", " & enabled;");
+    for target in ["sim", "sim_verilator"] {
+        fails(&folder, &fusesoc(target), "grant is");
+    }
+}
+
+#[test]
+fn each_figure_says_what_backs_it() {
+    let (folder, summary) = exported("three-bit -n 4");
+    let recovery = figure(&summary, "worst recovery (any go)");
+    assert_eq!((&recovery["value"], &recovery["evidence"]), (&12.0.into(), &"proved".into()));
+    assert!(
+        folder.read("datasheet.md").contains("| worst recovery (go high) | 5 clocks | proved |")
+    );
+    assert_eq!(figure(&summary, "flip-flops on the HX8K")["value"], 12.0);
+    assert!(figure(&summary, "Fmax on the HX8K")["value"].as_f64().unwrap() > 100.0);
+
+    let (folder, summary) = exported("three-bit -n 24 --memory 1");
+    assert_eq!(figure(&summary, "worst recovery (go high)")["evidence"], "sampled");
+    assert_eq!(figure(&summary, "worst wait (any go)")["evidence"], "not established");
+    assert!(!folder.path("formal/convergence.ys").exists());
+
+    let (_, summary) = exported("two-bit -n 4");
+    assert!(figure(&summary, "stabilizes (any go)")["text"].as_str().unwrap().starts_with("no"));
+}
+
+#[test]
+fn nothing_is_written_for_a_ring_that_fails_or_a_job_that_cannot_run() {
+    let folder = Folder::new();
+    folder.write("file", "as it was");
+    assert_eq!(folder.json("export one-bit -n 4 -o out", 1)["verdict"], "refuted");
+    folder.refuses("export stages -o out", "token rings");
+    folder.refuses("export three-bit -n 1025 -o out", "at most 1024");
+    folder.refuses("export dijkstra-k -n 5 --states 4 -o out", "states");
+    folder.refuses("export three-bit -o file/out", "not a folder");
+    assert!(!folder.path("out").exists());
+    assert_eq!(folder.read("file"), "as it was");
+}
