@@ -27,7 +27,7 @@ pub struct RingRun {
     #[arg(long, value_name = "S", value_parser = scheduler)]
     pub scheduler: Option<Scheduler>,
 
-    /// Length of the run [default: 64 or 4N for `sim`, otherwise 10000]
+    /// Length of the run [default: for `sim` the larger of 64 and 2N, otherwise 10000]
     #[arg(long, value_name = "K", value_parser = typed::number::<u64>)]
     pub steps: Option<u64>,
 

@@ -13,6 +13,8 @@ use self::drawing::{Anchor, INK, PALETTE, canvas, label, line};
 const TEXT: f64 = 14.0;
 const PANEL_WIDTH: f64 = 380.0;
 const PANEL_HEIGHT: f64 = 360.0;
+const PANELS_ACROSS: usize = 4;
+const ROW_PITCH: f64 = PANEL_HEIGHT + 96.0;
 const LEFT: f64 = 80.0;
 const TOP: f64 = 70.0;
 const LEGEND_PITCH: f64 = 22.0;
@@ -26,7 +28,7 @@ const MARKERS: [&str; 5] = [
     "m0 5l4.5-8h-9z",
 ];
 
-/// One or more panels side by side, with the same axes and one legend.
+/// One or more panels, four to a row, with the same axes and one legend.
 #[derive(Clone, Debug, Default)]
 pub struct Plot {
     /// The heading.
@@ -87,20 +89,25 @@ impl Plot {
             curve(look, series.stroke, points)
         };
 
-        let legend_x = self.panels.len() as f64 * (LEFT + panel_width) + 24.0;
+        let columns = self.panels.len().clamp(1, PANELS_ACROSS);
+        let panels_height = self.panels.len().div_ceil(columns) as f64 * ROW_PITCH - 40.0;
+        let legend_x = columns as f64 * (LEFT + panel_width) + 24.0;
         let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let width = legend_x + 60.0 + 0.58 * TEXT * longest as f64;
-        let height = TOP + (PANEL_HEIGHT + 56.0).max(names.len() as f64 * LEGEND_PITCH + 20.0);
-        let y_label = label(0.0, 0.0, TEXT, Anchor::Middle, &self.y_label)
-            .set("transform", format!("translate(18 {}) rotate(-90)", TOP + PANEL_HEIGHT / 2.0));
+        let height = TOP + panels_height.max(names.len() as f64 * LEGEND_PITCH + 20.0);
+        let y_label = label(0.0, 0.0, TEXT, Anchor::Middle, &self.y_label).set(
+            "transform",
+            format!("translate(18 {}) rotate(-90)", TOP + panels_height / 2.0 - 28.0),
+        );
         let title =
             label(LEFT, 30.0, 1.3 * TEXT, Anchor::Start, &self.title).set("font-weight", "bold");
         let mut document = canvas(width, height).add(title).add(y_label);
 
         for (index, panel) in self.panels.iter().enumerate() {
-            let left = LEFT + index as f64 * (LEFT + panel_width);
+            let left = LEFT + (index % columns) as f64 * (LEFT + panel_width);
+            let top = TOP + (index / columns) as f64 * ROW_PITCH;
             let mut group = grid(&x, &y, panel_width)
-                .set("transform", format!("translate({left} {TOP})"))
+                .set("transform", format!("translate({left} {top})"))
                 .add(label(panel_width / 2.0, -12.0, TEXT, Anchor::Middle, &panel.title))
                 .add(label(
                     panel_width / 2.0,

@@ -27,7 +27,7 @@ pub struct Options {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let steps = |ring: &RingModel| (4 * ring.n() as u64).max(64);
+    let steps = |ring: &RingModel| (2 * ring.n() as u64).max(64);
     let scenario = args.ring_run.scenario_lasting(&args.design, &args.run, steps)?;
     if args.ring.interactive {
         ensure!(!context.json, "`--interactive` has no `--json` form");
@@ -36,7 +36,6 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
 
     let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
-    // The listing marks where the ring became legal for good, which only the whole run can tell.
     let summary = simulate(&scenario, traces)?;
     if !context.json {
         let mut out = report::stdout();
@@ -80,12 +79,18 @@ pub fn list(scenario: &Scenario, summary: &Summary, window: Option<Window>) -> R
     let (ring, last) = (&scenario.ring, summary.steps.min(*window.end()));
     let listing = Listing::new(ring, last, Listing::terminal_width());
     let mut out = report::stdout();
-    writeln!(out, "{}\n\n{}", listing.legend(), listing.header())?;
+    listing.legend().lines().try_for_each(|line| writeln!(out, "{line}"))?;
+    writeln!(out, "\n{}", listing.header())?;
+    let mut was_legal = *window.start() > 0;
+    let mut row = |moment: Moment| {
+        let recovers = !std::mem::replace(&mut was_legal, moment.is_legal()) && moment.is_legal();
+        listing.row(&moment, recovers.then_some(moment.step))
+    };
 
     let (mut run, mut batch) = (Run::new(scenario.clone())?, Batch::default());
     while run.next_batch(&mut batch, usize::MAX) && batch.first_step <= last {
         for moment in Moment::of_batch(ring, &batch, &window) {
-            writeln!(out, "{}", listing.row(&moment, summary.stabilized_at))?;
+            writeln!(out, "{}", row(moment))?;
         }
         ensure!(!progress::interrupted(), "interrupted");
         if out.get_ref().is_closed() {
@@ -93,7 +98,7 @@ pub fn list(scenario: &Scenario, summary: &Summary, window: Option<Window>) -> R
         }
     }
     if window.contains(&summary.steps) {
-        writeln!(out, "{}", listing.row(&Moment::after(ring, &batch), summary.stabilized_at))?;
+        writeln!(out, "{}", row(Moment::after(ring, &batch)))?;
     }
     if cut_short {
         writeln!(out, "... `--window FROM..TO` shows any other steps")?;

@@ -25,7 +25,7 @@ pub(super) struct CellTables {
     /// The planes of a cell that its left neighbour reads, as its right.
     pub read_as_right: Planes,
     planes: usize,
-    entries: Vec<Vec<Entry>>,
+    pub entries: Vec<Vec<Entry>>,
 }
 
 /// Some of a cell's planes. Values that agree on them are one class to whoever reads only those.

@@ -33,7 +33,15 @@ enum Stay {
 
 impl Search {
     pub fn new(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Self {
-        let tables = CellTables::new(ring);
+        Self::with_tables(ring, CellTables::new(ring), scheduler, memory)
+    }
+
+    fn with_tables(
+        ring: &RingModel,
+        tables: CellTables,
+        scheduler: Scheduler,
+        memory: u64,
+    ) -> Self {
         let mut sets = Sets::new(vec![1 << ring.planes(); ring.n()]);
         let mut relations = Relations::new();
         let movers = if scheduler == Scheduler::Central { Total::One } else { Total::NotZero };
@@ -183,5 +191,31 @@ impl Search {
             }
             path.push(self.successor(&path[last], set));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No ring in the catalogue breaks closure or circulation alone, so plant that in the tables.
+    fn verdict_after(plant: impl Fn(&mut Entry)) -> Verdict {
+        let ring = RingModel::new("three-bit", 4, None).unwrap();
+        let mut tables = CellTables::new(&ring);
+        tables.entries[2].iter_mut().for_each(plant);
+        Search::with_tables(&ring, tables, Scheduler::Central, u64::MAX).run().unwrap().0
+    }
+
+    #[test]
+    fn a_cell_that_makes_tokens_breaks_closure() {
+        const T: u8 = 0b010;
+        let verdict =
+            verdict_after(|entry| entry.going ^= T * u8::from(entry.going != entry.waiting));
+        assert_eq!(verdict, Verdict::LeavesLegal);
+    }
+
+    #[test]
+    fn a_cell_that_never_shows_the_token_is_starved() {
+        assert_eq!(verdict_after(|entry| entry.token = false), Verdict::Starves { cell: 2 });
     }
 }

@@ -161,7 +161,7 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
     fn observe(&mut self, frame: &mut [u64], input: &[u64]) -> bool {
         let (words, bits) = (self.words(), self.rules.bits());
         let mut tokens = Tally::default();
-        for word in 0..words {
+        for (word, &input) in input[..words].iter().enumerate() {
             let reaction = self.react(frame, word);
             let cells = self.cells.as_ref()[word];
             let behind = reaction.tick_flips[..bits].iter().fold(0, |any, flips| any | flips);
@@ -172,7 +172,7 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
             tokens.add(reaction.in_flight[1] & cells);
             let at = bits * words + word;
             if self.arbiter {
-                frame[at + words] = arbiter::grant(input[word], frame[at], &reaction);
+                frame[at + words] = arbiter::grant(input, frame[at], &reaction);
             } else {
                 frame[at] = reaction.token & cells;
             }

@@ -166,31 +166,10 @@ impl Diagram {
         if (first + 1..=last).contains(&self.legal_from) {
             document = frame.legal_line(document, self.legal_from);
         }
-        let mut legend_x = frame.left;
-        let legend_y = frame.height - 1.5 * size;
-        for (symbol, places) in &self.symbols {
-            // A collision happens during a step, so it sits between two states.
-            let lag = if *symbol == Symbol::Collision { 0.8 * PITCH } else { 0.0 };
-            let points: Vec<_> =
-                places.iter().map(|&(step, cell)| (frame.x(step) + lag, frame.y(cell))).collect();
-            let place = format!(
-                "translate({:.0} {legend_y:.0}) scale({:.2})",
-                legend_x + 0.6 * size,
-                size / 16.0
-            );
-            document = document
-                .add(symbol.draw(&points))
-                .add(symbol.draw(&[(0.0, 0.0)]).set("transform", place))
-                .add(label(
-                    legend_x + 1.7 * size,
-                    legend_y + 0.35 * size,
-                    size,
-                    Anchor::Start,
-                    symbol.caption(),
-                ));
-            legend_x += size * (3.2 + 0.58 * symbol.caption().len() as f64);
+        for (&symbol, places) in &self.symbols {
+            document = frame.symbols(document, symbol, places);
         }
-        format!("{document}\n")
+        format!("{}\n", frame.legend(document, self.symbols.keys().copied()))
     }
 }
 
@@ -212,7 +191,7 @@ impl Frame {
         let text =
             (grid_width / 75.0).max(grid_height / 40.0).clamp(14.0, 3.0 * grid_height / 8.0 + 14.0);
         let (left, top) = (5.0 * text, 6.0 * text);
-        let width = left + grid_width.max(46.0 * text) + 2.0 * text;
+        let width = left + grid_width.max(50.0 * text) + 2.0 * text;
         Self { first, last, cells, text, left, top, width, height: top + grid_height + 6.0 * text }
     }
 
@@ -234,7 +213,7 @@ impl Frame {
 
     fn axes(&self, mut document: Document) -> Document {
         let size = self.text;
-        for cell in (0..self.cells).step_by(round_step(1.3 * size / PITCH).max(1.0) as usize) {
+        for cell in (0..self.cells).step_by(round_step(1.15 * size / PITCH) as usize) {
             let y = self.y(cell);
             document = document
                 .add(line((self.left, y), (self.right(), y), "#e6e8eb", size / 14.0))
@@ -270,6 +249,34 @@ impl Frame {
             Anchor::Middle,
             "step",
         ))
+    }
+
+    fn symbols(&self, document: Document, symbol: Symbol, places: &[(u64, usize)]) -> Document {
+        // Symbols outgrow their squares in a large picture, or they would vanish when it is scaled.
+        let zoom = if symbol == Symbol::Enabled { 1.0 } else { (self.text / 45.0).clamp(1.0, 4.0) };
+        // A collision happens during a step, so it sits between two states.
+        let lag = if symbol == Symbol::Collision { 0.55 * PITCH } else { 0.0 };
+        let place =
+            |&(step, cell): &(u64, usize)| ((self.x(step) + lag) / zoom, self.y(cell) / zoom);
+        // XML readers refuse a very long attribute.
+        places.chunks(10_000).fold(document, |document, places| {
+            let points: Vec<_> = places.iter().map(place).collect();
+            document.add(symbol.draw(&points).set("transform", format!("scale({zoom})")))
+        })
+    }
+
+    fn legend(&self, mut document: Document, symbols: impl Iterator<Item = Symbol>) -> Document {
+        let size = self.text;
+        let (mut x, y) = (self.left + 0.6 * size, self.height - 1.5 * size);
+        for symbol in symbols {
+            let place = format!("translate({x:.0} {y:.0}) scale({:.2})", size / 16.0);
+            let caption =
+                label(x + 1.1 * size, y + 0.35 * size, size, Anchor::Start, symbol.caption());
+            document =
+                document.add(symbol.draw(&[(0.0, 0.0)]).set("transform", place)).add(caption);
+            x += size * (3.2 + 0.58 * symbol.caption().len() as f64);
+        }
+        document
     }
 
     fn legal_line(&self, document: Document, step: u64) -> Document {

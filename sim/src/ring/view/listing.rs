@@ -60,7 +60,7 @@ impl Listing {
     pub fn legend(&self) -> String {
         let two_kinds = kind_plane(&self.ring).is_some();
         let roomy = matches!(self.detail, Detail::Registers | Detail::Actions);
-        let rules = format!("{} rule taken", self.ring.about().rules.join(", "));
+        let rules = format!("{}: the move that it makes", self.ring.about().rules.join(", "));
         let entries = [
             (two_kinds, "T, F token"),
             (two_kinds, "* enabled"),
@@ -98,8 +98,8 @@ impl Listing {
         Style::new().bold().apply_to(line).to_string()
     }
 
-    /// One moment. `stabilized_at` is the step to mark as the one where the ring became legal.
-    pub fn row(&self, moment: &Moment, stabilized_at: Option<u64>) -> String {
+    /// One moment. `legal_at` is the step to mark as the one where the ring became legal.
+    pub fn row(&self, moment: &Moment, legal_at: Option<u64>) -> String {
         let cells = 0..self.ring.n();
         let body = match self.detail {
             Detail::Holders => moment.tokens.iter().take(self.width / 2).join(" "),
@@ -112,7 +112,7 @@ impl Listing {
             values.join(if field.bits > 3 { "," } else { "" })
         });
         let body = body + &self.register_columns(registers);
-        let remarks = self.remarks(moment, stabilized_at);
+        let remarks = self.remarks(moment, legal_at);
         self.line(&moment.step.to_string(), &moment.token_count.to_string(), &body, &remarks)
     }
 
@@ -162,7 +162,7 @@ impl Listing {
         widths.zip(columns).map(|(width, column)| format!("  {column:<width$}")).collect()
     }
 
-    fn remarks(&self, moment: &Moment, stabilized_at: Option<u64>) -> String {
+    fn remarks(&self, moment: &Moment, legal_at: Option<u64>) -> String {
         let flipped =
             moment.faults.iter().map(|f| format!("{}.{}", f.cell, self.ring.plane_name(f.plane)));
         let flipped = flipped.take(self.width).join(" ");
@@ -170,7 +170,7 @@ impl Listing {
             moment.collisions.iter().take(self.width).map(|cell| format!("P{cell}")).join(" ");
         let remarks = [
             (!flipped.is_empty(), Style::new().red(), format!("fault {flipped}")),
-            (stabilized_at == Some(moment.step), Style::new().green(), "legal from here".into()),
+            (legal_at == Some(moment.step), Style::new().green(), "legal".into()),
             (moment.grants.count() > 1, Style::new().red(), "double grant".into()),
             (!collided.is_empty(), Style::new().magenta(), format!("collision {collided}")),
         ];
