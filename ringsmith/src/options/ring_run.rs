@@ -1,14 +1,11 @@
 //! How a ring runs, and where the run is recorded.
 
-use std::io::Write;
-use std::path::Path;
-
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use ringsmith_sim::files::{self, FileError, OutputFile};
+use ringsmith_sim::files::{FileError, OutputFile};
 use ringsmith_sim::ring::check::check;
 use ringsmith_sim::ring::view::{Diagram, RingVcd, WHOLE_RUN, Window};
 use ringsmith_sim::ring::{Batch, Fault, RingModel, Scenario, Scheduler};
-use ringsmith_sim::scenario::{self, ScenarioFile};
+use ringsmith_sim::scenario;
 use ringsmith_sim::typed::{self, TypedError};
 
 use super::design::{DEFAULT_SIZE, DesignOptions, Named};
@@ -80,8 +77,8 @@ impl RingRun {
         run: &RunOptions,
         default_steps: impl Fn(&RingModel) -> u64,
     ) -> Result<Scenario> {
-        if let Some(path) = &run.scenario {
-            return self.replay(path, design, run);
+        if let Some(saved) = run.stored()? {
+            return self.replay(saved, design, run);
         }
         let ring = model(design, design.size()?.unwrap_or(DEFAULT_SIZE))?;
         let steps = default_steps(&ring);
@@ -152,7 +149,12 @@ impl RingRun {
         Ok(())
     }
 
-    fn replay(&self, path: &Path, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
+    fn replay(
+        &self,
+        saved: Scenario,
+        design: &DesignOptions,
+        run: &RunOptions,
+    ) -> Result<Scenario> {
         let fixed = [
             ("--scheduler", self.scheduler.is_some()),
             ("--init", !self.init.is_empty()),
@@ -162,16 +164,12 @@ impl RingRun {
         if let Some((option, _)) = fixed.iter().find(|(_, given)| *given) {
             bail!("`{option}` cannot be used with `--scenario`, which fixes the whole run");
         }
-        let text = files::read_text(path, scenario::MAX_BYTES)?;
-        let saved: Scenario = ScenarioFile::parse(&text)
-            .and_then(|file| file.scenario())
-            .with_context(|| path.display().to_string())?;
         let ring = &saved.ring;
         let agrees = design.named()?.is_none_or(|named| named == Named::Ring(ring.name()))
             && design.size()?.is_none_or(|n| n == ring.n())
             && design.states.is_none_or(|states| Some(states) == ring.states())
             && (!design.arbiter || ring.is_arbiter());
-        ensure!(agrees, "{} holds a {ring}, which is not the design asked for", path.display());
+        ensure!(agrees, "the scenario holds a {ring}, which is not the design asked for");
         self.checked(self.steps.map(|steps| saved.first_steps(steps)).unwrap_or(saved))
     }
 
@@ -222,6 +220,11 @@ impl Traces {
         })
     }
 
+    /// Whether no file needs to see the batches.
+    pub fn is_empty(&self) -> bool {
+        self.vcd.is_none() && self.svg.is_none()
+    }
+
     pub fn record(&mut self, batch: &Batch) -> Result<(), FileError> {
         if let Some((_, diagram)) = &mut self.svg {
             diagram.record(batch);
@@ -232,12 +235,6 @@ impl Traces {
     pub fn finish(self) -> Result<(), FileError> {
         self.vcd.map_or(Ok(()), RingVcd::finish)?;
         let svg = self.svg.map(|(file, diagram)| (file, diagram.finish()));
-        svg.into_iter().chain(self.saved).try_for_each(|(file, text)| commit_text(file, &text))
+        svg.into_iter().chain(self.saved).try_for_each(|(file, text)| file.commit_with(text))
     }
-}
-
-/// Writes the whole contents of a file that was opened before a long job.
-pub fn commit_text(mut file: OutputFile, text: &str) -> Result<(), FileError> {
-    file.write_all(text.as_bytes()).map_err(|cause| FileError::writing(file.path(), cause))?;
-    file.commit()
 }

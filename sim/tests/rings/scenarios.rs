@@ -1,10 +1,10 @@
 //! Scenario files.
 
 use ringsmith_sim::ring::check::check;
-use ringsmith_sim::ring::{Fault, Run, Scenario, Scheduler};
+use ringsmith_sim::ring::{Fault, Scenario, Scheduler};
 use ringsmith_sim::scenario::{ScenarioError, ScenarioFile, to_json};
 
-use crate::{every_ring, random_run, ring};
+use crate::{batches, every_ring, random_run, ring};
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
     ScenarioFile::parse(text)?.scenario()
@@ -29,12 +29,11 @@ fn every_ring_survives_saving() {
 /// If this fails, saved scenarios replay differently, and the format needs a new version.
 #[test]
 fn a_saved_seed_still_means_the_same_run() {
-    let end = |scheduler| {
-        let summary =
-            Run::new(read(&SAVED.replace("distributed", scheduler)).unwrap()).unwrap().finish();
-        (summary.stabilized_at, summary.holders)
+    let first_inputs = |scheduler| {
+        let scenario = read(&SAVED.replace("distributed", scheduler)).unwrap();
+        batches(&scenario, 6).swap_remove(0).inputs
     };
-    assert_eq!([end("central"), end("distributed")], [(Some(0), vec![]), (Some(0), vec![])]);
+    assert_eq!([first_inputs("central"), first_inputs("distributed")], [[0; 6], [0; 6]]);
 }
 
 #[test]

@@ -8,14 +8,14 @@ use itertools::{Itertools, iproduct};
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::plot::{Panel, Plot, Scale, Series};
 use ringsmith_sim::ring::check::{self, Finding, Verdict};
-use ringsmith_sim::ring::{CATALOGUE, RingModel, Run, Scheduler};
+use ringsmith_sim::ring::{Batch, CATALOGUE, RingModel, Run, Scheduler};
 use ringsmith_sim::table::Table;
 use ringsmith_sim::{scenario, typed};
 use serde_json::{Value, json};
 
-use super::sim::list;
+use super::sim::StepPrinter;
 use crate::options::design::DEFAULT_SIZE;
-use crate::options::ring_run::{self, commit_text};
+use crate::options::ring_run;
 use crate::report::{self, Context, Outcome};
 use crate::verbs::check::Args;
 
@@ -63,10 +63,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         |(ring, scheduler): &(RingModel, Scheduler)| check::search(ring, *scheduler, memory);
     let findings: Vec<Finding> = searches.iter().map(search).try_collect()?;
     if let Some(file) = witness_file {
-        commit_text(file, &scenario::to_json(&findings[0].witness))?;
+        file.commit_with(scenario::to_json(&findings[0].witness))?;
     }
     if let Some(file) = plot_file {
-        commit_text(file, &plot(&findings).to_svg())?;
+        file.commit_with(plot(&findings).to_svg())?;
     }
 
     let failure = findings.iter().find(|finding| finding.verdict.worst_steps().is_none());
@@ -177,7 +177,12 @@ fn explain(Finding { verdict, states, witness }: &Finding) -> Result<()> {
         Verdict::Deadlocks => "In the last state no cell is enabled: a dead end.".into(),
     };
     out.flush()?;
-    list(witness, &Run::new(witness.clone())?.finish(), None)?;
+    let mut printer = StepPrinter::start(witness, None)?;
+    let (mut run, mut batch) = (Run::new(witness.clone())?, Batch::default());
+    while run.next_batch(&mut batch, usize::MAX) {
+        printer.print(&batch)?;
+    }
+    printer.finish(&batch)?;
     writeln!(out, "{moral}")?;
     Ok(out.flush()?)
 }

@@ -1,6 +1,6 @@
 //! `sim` of a token ring.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, ensure};
 use ringsmith_sim::progress::{self, Progress};
@@ -10,10 +10,10 @@ use ringsmith_sim::ring::{Batch, RingModel, Run, Scenario, Summary};
 use serde_json::json;
 
 use crate::options::ring_run::Traces;
-use crate::report::{self, Context, Outcome};
+use crate::report::{self, Context, Outcome, Stdout};
 use crate::verbs::sim::Args;
 
-/// A longer run is listed only at its start, unless `--window` says otherwise.
+/// A longer run is listed only at its start and at powers of ten, unless `--window` is given.
 const LISTED_IN_FULL: u64 = 1000;
 const LISTED_START: Window = 0..=99;
 
@@ -35,14 +35,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         return Ok(Outcome::Passed);
     }
 
-    let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
-    let summary = simulate(&scenario, traces)?;
-    if !context.json {
-        let mut out = report::stdout();
-        writeln!(out, "{}, {}", scenario.ring, scenario.describe_schedule())?;
-        out.flush()?;
-        list(&scenario, &summary, args.ring_run.window.clone())?;
-    }
+    let summary = simulate(&scenario, args, context)?;
     let json = json!({
         "verdict": if summary.is_safe() { "pass" } else { "fail" },
         "design": scenario.ring.name(),
@@ -59,50 +52,81 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     Ok(Outcome::passed_if(summary.is_safe()))
 }
 
-fn simulate(scenario: &Scenario, mut traces: Traces) -> Result<Summary> {
+fn simulate(scenario: &Scenario, args: &Args, context: &Context) -> Result<Summary> {
+    let mut traces = Traces::open(&args.run, &args.ring_run, scenario)?;
+    let mut printer = None;
+    if !context.json {
+        context.print(&(), format!("{}, {}", scenario.ring, scenario.describe_schedule()))?;
+        printer = Some(StepPrinter::start(scenario, args.ring_run.window.clone())?);
+    }
     let progress = Progress::new("simulating", Some(scenario.steps));
     let (mut run, mut batch) = (Run::new(scenario.clone())?, Batch::default());
     while !progress::interrupted() && run.next_batch(&mut batch, usize::MAX) {
         traces.record(&batch)?;
         progress.advance(batch.steps as u64);
+        if let Some(printer) = &mut printer {
+            printer.print(&batch)?;
+            if printer.out.get_ref().is_closed() && traces.is_empty() {
+                break;
+            }
+        }
     }
+    drop(progress);
     traces.finish()?;
-    let summary = run.summary();
-    ensure!(!progress::interrupted(), "interrupted after {} steps", summary.steps);
-    Ok(summary)
+    printer.map_or(Ok(()), |printer| printer.finish(&batch))?;
+    Ok(run.summary())
 }
 
-/// Prints the steps of a run that ended with `summary`, between blank lines.
-pub fn list(scenario: &Scenario, summary: &Summary, window: Option<Window>) -> Result<()> {
-    let cut_short = window.is_none() && summary.steps > LISTED_IN_FULL;
-    let window = window.unwrap_or(if cut_short { LISTED_START } else { WHOLE_RUN });
-    let (ring, last) = (&scenario.ring, summary.steps.min(*window.end()));
-    let listing = Listing::new(ring, last, Listing::terminal_width());
-    let mut out = report::stdout();
-    listing.legend().lines().try_for_each(|line| writeln!(out, "{line}"))?;
-    writeln!(out, "\n{}", listing.header())?;
-    let mut was_legal = *window.start() > 0;
-    let mut row = |moment: Moment| {
-        let recovers = !std::mem::replace(&mut was_legal, moment.is_legal()) && moment.is_legal();
-        listing.row(&moment, recovers.then_some(moment.step))
-    };
+/// Lists the steps of a run on standard output as they come.
+pub struct StepPrinter {
+    out: BufWriter<Stdout>,
+    ring: RingModel,
+    listing: Listing,
+    window: Window,
+    /// Whether the window is our choice, for a run too long to list.
+    abridged: bool,
+    was_legal: bool,
+}
 
-    let (mut run, mut batch) = (Run::new(scenario.clone())?, Batch::default());
-    while run.next_batch(&mut batch, usize::MAX) && batch.first_step <= last {
-        for moment in Moment::of_batch(ring, &batch, &window) {
-            writeln!(out, "{}", row(moment))?;
+impl StepPrinter {
+    pub fn start(scenario: &Scenario, window: Option<Window>) -> io::Result<Self> {
+        let abridged = window.is_none() && scenario.steps > LISTED_IN_FULL;
+        let window = window.unwrap_or(if abridged { LISTED_START } else { WHOLE_RUN });
+        let listing = Listing::new(&scenario.ring, scenario.steps, Listing::terminal_width());
+        let mut out = report::stdout();
+        listing.legend().lines().try_for_each(|line| writeln!(out, "{line}"))?;
+        writeln!(out, "\n{}", listing.header())?;
+        let was_legal = *window.start() > 0;
+        Ok(Self { out, ring: scenario.ring.clone(), listing, window, abridged, was_legal })
+    }
+
+    pub fn print(&mut self, batch: &Batch) -> io::Result<()> {
+        for moment in Moment::of_batch(&self.ring, batch, &self.window) {
+            let was_legal = std::mem::replace(&mut self.was_legal, moment.is_legal());
+            let legal_at = (moment.is_legal() && !was_legal).then_some(moment.step);
+            writeln!(self.out, "{}", self.listing.row(&moment, legal_at))?;
         }
-        ensure!(!progress::interrupted(), "interrupted");
-        if out.get_ref().is_closed() {
-            return Ok(());
+        if self.abridged {
+            for step in (2..=u64::MAX.ilog10()).map(|power| 10u64.pow(power)) {
+                for moment in Moment::of_batch(&self.ring, batch, &(step..=step)) {
+                    writeln!(self.out, "{}\n...", self.listing.row(&moment, None))?;
+                }
+            }
         }
+        self.out.flush()
     }
-    if window.contains(&summary.steps) {
-        writeln!(out, "{}", row(Moment::after(ring, &batch)))?;
+
+    /// Adds the state after `last`, the run's last batch.
+    pub fn finish(mut self, last: &Batch) -> io::Result<()> {
+        let end = (!last.start.is_empty()).then(|| Moment::after(&self.ring, last));
+        if let Some(end) = end.filter(|end| self.abridged || self.window.contains(&end.step)) {
+            let recovers = end.is_legal() && !self.was_legal && !self.abridged;
+            writeln!(self.out, "{}", self.listing.row(&end, recovers.then_some(end.step)))?;
+        }
+        if self.abridged {
+            writeln!(self.out, "`--window FROM..TO` lists the steps left out.")?;
+        }
+        writeln!(self.out)?;
+        self.out.flush()
     }
-    if cut_short {
-        writeln!(out, "... `--window FROM..TO` shows any other steps")?;
-    }
-    writeln!(out)?;
-    Ok(out.flush()?)
 }
