@@ -33,7 +33,10 @@ fn a_saved_seed_still_means_the_same_run() {
         let scenario = read(&SAVED.replace("distributed", scheduler)).unwrap();
         batches(&scenario, 6).swap_remove(0).inputs
     };
-    assert_eq!([first_inputs("central"), first_inputs("distributed")], [[0; 6], [0; 6]]);
+    assert_eq!(
+        [first_inputs("central"), first_inputs("distributed")],
+        [[1, 19, 23, 9, 19, 1], [1, 19, 20, 31, 27, 1]]
+    );
 }
 
 #[test]

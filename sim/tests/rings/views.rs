@@ -12,8 +12,11 @@ use vcd::Command;
 
 use crate::{batches, every_ring, moments, random_run, ring};
 
-/// The signals by full name, as they stand at each time in the VCD of a run, and its save file.
-fn waves(scenario: &Scenario, window: Window) -> (Vec<(u64, HashMap<String, String>)>, String) {
+/// The value of each signal, by its full name.
+type Signals = HashMap<String, String>;
+
+/// The signals at each time in the VCD of a run, and its save file.
+fn waves(scenario: &Scenario, window: Window) -> (Vec<(u64, Signals)>, String) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.vcd");
     let mut vcd = RingVcd::create(&path, &scenario.ring, window).unwrap();
