@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use ringsmith_sim::election::{LinkFault, Protocol, Scenario, shuffled_ids};
 use ringsmith_sim::files::OutputFile;
-use ringsmith_sim::{files, scenario, typed};
+use ringsmith_sim::{scenario, typed};
 
 use super::design::{DEFAULT_SIZE, DesignOptions, Named};
-use super::ring_run::commit_text;
 use super::run::{DEFAULT_SEED, RunOptions};
 
 /// The ring on which an election runs.
@@ -64,14 +63,14 @@ pub fn save(scenario: &Scenario, path: &Path) -> Result<()> {
 
 /// Writes a scenario to a file that was opened before the run.
 pub fn save_to(scenario: &Scenario, file: OutputFile) -> Result<()> {
-    Ok(commit_text(file, &scenario::to_json(scenario))?)
+    Ok(file.commit_with(scenario::to_json(scenario))?)
 }
 
 impl ElectionRun {
     /// The valid scenario that the options describe, or that `--scenario` holds.
     pub fn scenario(&self, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
-        let scenario = match &run.scenario {
-            Some(path) => stored(design, run).with_context(|| path.display().to_string())?,
+        let scenario = match run.stored()? {
+            Some(stored) => replay(stored, design, run)?,
             None => {
                 self.describe(protocol(design)?, design.size()?, run.seed.unwrap_or(DEFAULT_SEED))?
             }
@@ -102,20 +101,20 @@ impl ElectionRun {
     }
 }
 
-/// The saved scenario. A design given beside it runs in place of its own, to try a repair.
-fn stored(design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
+/// A `--program` given beside a saved scenario runs in place of its own, to try a repair.
+fn replay(mut scenario: Scenario, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
     ensure!(run.seed.is_none(), "a scenario holds its own seed, so leave out `--seed`");
-    let path = run.scenario.as_ref().expect("the caller saw it");
-    let text = files::read_text(path, scenario::MAX_BYTES)?;
-    let mut scenario: Scenario = scenario::ScenarioFile::parse(&text)?.scenario()?;
     let n = scenario.ids.len();
-    ensure!(design.size()?.is_none_or(|given| given == n), "it has {n} nodes, unlike `-n`");
+    ensure!(
+        design.size()?.is_none_or(|given| given == n),
+        "the scenario has {n} nodes, unlike `-n`"
+    );
     if design.named()?.is_some() {
         let (given, own) = (protocol(design)?, &scenario.protocol);
         let same = given.program().steps == own.program().steps;
         ensure!(
             same || given.builtin().is_none(),
-            "it runs `{}`, not `{}`",
+            "the scenario runs `{}`, not `{}`",
             own.name(),
             given.name()
         );

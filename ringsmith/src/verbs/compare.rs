@@ -11,7 +11,6 @@ use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::typed;
 use serde_json::json;
 
-use crate::options::ring_run::commit_text;
 use crate::options::run::DEFAULT_SEED;
 use crate::report::{Context, Outcome};
 
@@ -53,7 +52,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let protocols = protocols(args)?;
     let plot = args.svg.as_deref().map(OutputFile::create).transpose()?;
     let rows = compare(&protocols, &sizes, samples, seed)?;
-    plot.map(|file| commit_text(file, &comparison_plot(&rows).to_svg())).transpose()?;
+    plot.map(|file| file.commit_with(comparison_plot(&rows).to_svg())).transpose()?;
 
     let failed = |row: &Comparison| {
         Some(format!("fail: {} on {} nodes: {}\n", row.design, row.n, row.failure.as_ref()?))

@@ -70,6 +70,7 @@ impl Pool {
     }
 
     /// The most parcels that it has held at once.
+    #[inline]
     pub fn peak(&self) -> usize {
         self.slots.len()
     }

@@ -190,7 +190,16 @@ impl<'a> Network<'a> {
         Ok(())
     }
 
+    /// Reads what a take at this port will need, to bring it into the cache.
+    #[inline]
+    pub(super) fn warm(&self, node: usize, port: Port) -> u32 {
+        let parcel = self.world.pool.iter(self.world.stations[node].inboxes[port as usize]).next();
+        let variable = self.variables.get(node * self.program.variables);
+        self.controls[node].id ^ variable.unwrap_or(&0) ^ parcel.map_or(0, |parcel| parcel.number)
+    }
+
     /// The most packets that the links have held at once.
+    #[inline]
     pub(super) fn peak_packets(&self) -> usize {
         self.world.pool.peak()
     }

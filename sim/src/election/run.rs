@@ -16,6 +16,8 @@ const SLOW_LINK_FACTOR: u64 = 100;
 const REORDER_WINDOW: usize = 8;
 /// A run is endless once it passes this many packets, and eight more for each pair of nodes.
 const PACKET_ALLOWANCE: u64 = 1_000_000;
+/// A large ring outgrows the cache. Reading ahead for several arrivals overlaps the misses.
+const WARMED_TOGETHER: usize = 32;
 /// Only a run with this many nodes lasts long enough for a progress bar.
 const PROGRESS_FROM_NODES: usize = 2000;
 
@@ -79,10 +81,13 @@ impl<F: FnMut(u64, Event)> Run<'_, F> {
         }
         let (mut due, mut arrivals) = (Vec::new(), 0);
         while self.calendar.advance(&mut due) {
-            for &(node, port) in &due {
-                self.arrive(node as usize, port, scenario.reorder)?;
-                if flooded(&self.network) {
-                    return Ok(false);
+            for group in due.chunks(WARMED_TOGETHER) {
+                group.iter().for_each(|&(node, port)| self.warm(node as usize, port));
+                for &(node, port) in group {
+                    self.arrive(node as usize, port, scenario.reorder)?;
+                    if flooded(&self.network) {
+                        return Ok(false);
+                    }
                 }
             }
             arrivals += due.len() as u64;
@@ -94,6 +99,11 @@ impl<F: FnMut(u64, Event)> Run<'_, F> {
             }
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn warm(&self, node: usize, port: Port) {
+        std::hint::black_box(self.arrived[node][0] ^ self.network.warm(node, port));
     }
 
     #[inline]

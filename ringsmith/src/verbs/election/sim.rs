@@ -26,10 +26,14 @@ pub struct Options {
     /// List the last K things that nodes do [default: all of a short run, or the end of a failure]
     #[arg(long, value_name = "K", value_parser = typed::number::<usize>)]
     actions: Option<usize>,
+    /// Width of IDs and of all arithmetic: 8, 16 or 32 [default: the smallest that fits]
+    #[arg(long, value_name = "B", value_parser = typed::number::<u32>)]
+    id_bits: Option<u32>,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let scenario = args.election_run.scenario(&args.design, &args.run)?;
+    let mut scenario = args.election_run.scenario(&args.design, &args.run)?;
+    scenario.id_bits = args.election.id_bits.or(scenario.id_bits);
     ensure!(
         scenario.link_faults.is_empty(),
         "the model's links are reliable; use `cosim` to try a link fault on the hardware"

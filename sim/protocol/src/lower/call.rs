@@ -181,8 +181,10 @@ impl Lowering<'_> {
             this.frame.exits.push(Exit { name: None, repeat: None, end });
             let value = this.block(block)?;
             let mut end = this.frame.exits.remove(0).end;
-            let last = block.stmts.last().map_or(block.span(), Spanned::span);
-            this.arrive(&mut end, value, &last)?;
+            match block.stmts.last() {
+                Some(last) => this.arrive(&mut end, value, last)?,
+                None => this.arrive(&mut end, value, block)?,
+            }
             Ok(this.meet(end))
         })
     }

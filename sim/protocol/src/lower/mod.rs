@@ -119,7 +119,9 @@ impl Lowering<'_> {
         node: &impl Spanned,
         lower: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        self.expressions += 1;
+        // Finding a span takes time in proportion to its length, so long ones count for more.
+        let span = node.span();
+        self.expressions += 1 + span.byte_range().len() / 200;
         if self.depth == MAX_DEPTH {
             let limit = format!("the limit is {MAX_DEPTH} levels of calls and expressions");
             return self.refuse(node, format!("the program nests too deeply: {limit}"));
@@ -129,7 +131,7 @@ impl Lowering<'_> {
             let reason = format!("the program is too large with its calls expanded: {limit}");
             return self.refuse(node, reason);
         }
-        let position = self.position(node.span());
+        let position = self.position(span);
         let outer = std::mem::replace(&mut self.here, position);
         self.depth += 1;
         let result = lower(self);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -45,7 +44,7 @@ impl<'a> Diagram<'a> {
     }
 
     /// Draws the run and puts the file in place. `unit` names what times count, such as "clocks".
-    pub fn finish(mut self, unit: &str) -> Result<(), FileError> {
+    pub fn finish(self, unit: &str) -> Result<(), FileError> {
         let timeline = Timeline::new(self.scenario.ids.len(), &self.events);
         let sheet = Sheet::new(self.scenario, &timeline);
         let title = label(LEFT, 32.0, 19.0, Anchor::Start, self.title(&timeline));
@@ -58,9 +57,7 @@ impl<'a> Diagram<'a> {
             .add(flights)
             .add(sheet.symbols())
             .add(marks::legend(inks.into_iter(), LEFT + sheet.width + 24.0, TOP));
-        writeln!(self.file, "{document}")
-            .map_err(|cause| FileError::writing(self.file.path(), cause))?;
-        self.file.commit()
+        self.file.commit_with(format!("{document}\n"))
     }
 
     fn title(&self, timeline: &Timeline) -> String {
@@ -114,8 +111,8 @@ impl<'a> Sheet<'a> {
         let every = round_step((8.5 * digits as f64 + 8.0) / self.pitch) as usize;
         let caption = |x, y, anchor, text: String| label(x, y, 13.0, anchor, text);
         let mut axis = Group::new()
-            .add(caption(LEFT - 14.0, TOP - 42.0, Anchor::End, "node".into()))
-            .add(caption(LEFT - 14.0, TOP - 22.0, Anchor::End, "ID".into()));
+            .add(caption(LEFT - 24.0, TOP - 42.0, Anchor::End, "node".into()))
+            .add(caption(LEFT - 24.0, TOP - 22.0, Anchor::End, "ID".into()));
         for node in (0..ids.len()).step_by(every) {
             let x = self.place(node, 0.0).0;
             let id = caption(x, TOP - 22.0, Anchor::Middle, ids[node].to_string());
