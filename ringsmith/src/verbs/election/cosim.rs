@@ -39,8 +39,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let width = election::width_for(&scenario)?;
     let image = compile(scenario.protocol.program())?;
     let mut listing = Listing::new(&scenario, ACTIONS_LISTED);
-    let mut diagram = args.run.svg.as_deref().map(|path| Diagram::create(path, &scenario)).transpose()?;
-    let mut trace = args.run.vcd.as_deref().map(|path| Trace::create(path, &scenario)).transpose()?;
+    let mut diagram =
+        args.run.svg.as_deref().map(|path| Diagram::create(path, &scenario)).transpose()?;
+    let mut trace =
+        args.run.vcd.as_deref().map(|path| Trace::create(path, &scenario)).transpose()?;
     let saved = args.run.save_scenario.as_deref().map(OutputFile::create).transpose()?;
 
     let (level, hardware) = match args.level {
