@@ -75,7 +75,10 @@ fn a_link_fault_passes_if_it_is_reported() {
 
 #[test]
 fn a_missed_deadline_fails_with_the_place() {
-    let run = Folder::new().json("cosim stages --ids 5,2,9 --deadline 300", 1);
+    let folder = Folder::new();
+    let run = folder.json("cosim stages --ids 5,2,9 --deadline 300", 1);
+    let replay = format!("cosim --scenario {}", run["scenario"].as_str().unwrap());
+    assert_eq!(folder.json(&replay, 1), run);
     assert_eq!(run["verdict"], "fail");
     for field in ["step", "cell", "signal", "expected", "actual"] {
         assert!(!run["mismatch"][field].is_null(), "{run}");

@@ -1,17 +1,16 @@
 //! A ring of running nodes, wired up in software so that each link and clock can be tampered with.
 
 use ringsmith_protocol::Port;
-use ringsmith_sim::election::{LinkFaultKind, Packet, Scenario, Waiting};
+use ringsmith_sim::election::{ElectionError, Failure, Packet, Scenario, Waiting};
 use ringsmith_sim::progress::{self, Progress};
 
-use super::hardware::Chip;
 use super::line::{Line, Move};
 use super::pins::{Flag, Inputs, Outputs};
 use super::referee::{Referee, sending_side};
 use super::report::{Alarm, Difference, Mismatch, NodeOutputs, Report};
-use super::sniffer::Sniffer;
+use super::station::Station;
 use super::timing::Oscillator;
-use super::{Error, Hardware, Pins, Sight, Stress, deadline};
+use super::{Error, Hardware, Sight, Stress, deadline};
 
 /// A node acts on anything new within this many of its own clocks.
 const REACTION: u64 = 16;
@@ -33,24 +32,6 @@ impl<E: Into<Error>> From<E> for Stop {
 
 fn expect_none(difference: Option<Difference>) -> Result<(), Stop> {
     difference.map_or(Ok(()), |difference| Err(Stop::Differs(difference)))
-}
-
-/// One node, and the probes on it.
-struct Station<'a> {
-    chip: Chip<'a>,
-    oscillator: Oscillator,
-    is_initiator: bool,
-    /// For each port, the node and port whose wires it reads.
-    facing: [(usize, Port); 2],
-    inputs: Inputs,
-    outputs: Outputs,
-    sniffers: [Sniffer; 2],
-    /// The node's own count of edges when it woke.
-    woke_at: u64,
-    /// Its pulses on `sent`, less its messages on the wires.
-    unmatched_pulses: i64,
-    /// A flipped bit has been sent to it.
-    was_hit: bool,
 }
 
 pub(super) struct Bench<'a, F> {
@@ -81,69 +62,31 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
         let deadline = deadline(scenario, hardware.width());
         let mut stations = Vec::new();
         for (node, oscillator) in Oscillator::for_nodes(scenario).into_iter().enumerate() {
-            stations.push(Station {
-                chip: hardware.power_on(scenario.ids[node], deadline)?,
+            let chip = hardware.power_on(scenario.ids[node], deadline)?;
+            let facing = Port::BOTH.map(|port| referee.network.facing(node, port));
+            stations.push(Station::new(
+                chip,
                 oscillator,
-                is_initiator: scenario.initiators.contains(&node),
-                facing: Port::BOTH.map(|port| referee.network.facing(node, port)),
-                inputs: Inputs::default(),
-                outputs: Outputs::default(),
-                sniffers: Default::default(),
-                woke_at: 0,
-                unmatched_pulses: 0,
-                was_hit: false,
-            });
+                scenario.initiators.contains(&node),
+                facing,
+            ));
         }
         let slowest = scenario.clock_ratio.map_or(1, |ratio| ratio.ceil() as u64);
-        let mut bench = Self {
+        let lines = Line::lay(scenario, stress, &referee.network);
+        Ok(Self {
             scenario,
             word_bits: hardware.width().bits(),
             deadline: deadline.into(),
             lull: REACTION * slowest + scenario.slow_link.map_or(0, |_| stress.slow_link_delay),
-            lines: vec![Default::default(); stations.len()],
+            damage_at: lines.iter().flatten().flat_map(Line::damage).min(),
+            lines,
             stations,
             referee,
             report: Report { bits: Some(0), ..Report::default() },
             clock: 0,
             last_change: 0,
-            damage_at: None,
             see,
-        };
-        bench.tamper(stress);
-        Ok(bench)
-    }
-
-    fn tamper(&mut self, stress: &Stress) {
-        let cable =
-            |node: usize, port: Port| [(node, port), self.stations[node].facing[port as usize]];
-        if let Some(node) = self.scenario.slow_link {
-            let forward =
-                if self.scenario.swapped.contains(&node) { Port::Left } else { Port::Right };
-            for (node, port) in cable(node, forward) {
-                self.lines[node][port as usize].delay = stress.slow_link_delay;
-            }
-        }
-        let earliest = |clock: &mut Option<u64>, other: u64| {
-            *clock = Some(clock.map_or(other, |clock| clock.min(other)));
-        };
-        for fault in &self.scenario.link_faults {
-            match fault.kind {
-                LinkFaultKind::Flip => {
-                    self.lines[fault.node][fault.port as usize].flips.push(fault.clock);
-                }
-                LinkFaultKind::Cut => {
-                    for (node, port) in cable(fault.node, fault.port) {
-                        earliest(&mut self.lines[node][port as usize].cut_at, fault.clock);
-                    }
-                    earliest(&mut self.damage_at, fault.clock);
-                }
-            }
-        }
-        if let Some(glitch) = stress.glitch {
-            self.lines[glitch.node][glitch.port as usize].glitch =
-                Some((glitch.clock, glitch.wire));
-            earliest(&mut self.damage_at, glitch.clock);
-        }
+        })
     }
 
     pub fn run(mut self) -> Result<Report, Error> {
@@ -175,7 +118,7 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
                 let progress = progress.get_or_insert_with(|| Progress::new("electing", None));
                 progress.relabel(format!("electing: {} messages", self.report.messages));
                 if progress::interrupted() {
-                    return Err(ringsmith_sim::election::ElectionError::Interrupted.into());
+                    return Err(ElectionError::Interrupted.into());
                 }
                 self.is_at_rest()?;
             }
@@ -238,9 +181,8 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
         let rose = |flag| outputs.get(flag) && !before.get(flag);
         let see = &mut |event| (self.see)(clock, Sight::Model(event));
         if rose(Flag::Awake) {
-            expect_none(
-                (!self.referee.may_wake(node)).then(|| Difference::new(node, "awake", 0, 1)),
-            )?;
+            let unprompted = !self.referee.may_wake(node);
+            expect_none(unprompted.then(|| Difference::new(node, "awake", 0, 1)))?;
             station.woke_at = station.chip.edges();
             self.referee.woke(node, see)?;
         }
@@ -249,7 +191,7 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
                 self.referee.chose(node, port, see)?;
             }
         }
-        station.unmatched_pulses += i64::from(rose(Flag::Sent));
+        station.pulses += u64::from(rose(Flag::Sent));
         if rose(Flag::Done) || rose(Flag::Leader) {
             self.report.clocks = clock;
             let expected =
@@ -272,8 +214,8 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
         match self.lines[node][port as usize].drive(levels, clock) {
             Move::None => return Ok(()),
             Move::Edge => {}
-            Move::FlippedEdge => {
-                self.report.fault_at.get_or_insert(clock);
+            Move::FlippedBit => _ = self.report.fault_at.get_or_insert(clock),
+            Move::SpoiltWord => {
                 let (receiver, _) = self.stations[node].facing[port as usize];
                 self.stations[receiver].was_hit = true;
             }
@@ -290,7 +232,7 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
             let bits = layout.bits(layout.kind_of(words), self.word_bits as u32);
             self.report.messages += 1;
             self.report.bits = self.report.bits.map(|total| total + bits);
-            station.unmatched_pulses -= 1;
+            station.messages += 1;
         }
         expect_none(self.referee.sent(node, port, packet))?;
         let see = &mut |event| (self.see)(clock, Sight::Model(event));
@@ -300,8 +242,19 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
     /// Checks the ring at rest. What each node knew when it became done has been checked already.
     fn audit(&mut self) -> Result<(), Stop> {
         let nodes = || self.stations.iter().enumerate();
-        if self.report.fault_at.is_some() && !self.report.alarms.is_empty() {
-            return expect_none(self.unnoticed_flip());
+        let deaf = |station: &Station| station.was_hit && !station.outputs.get(Flag::Error);
+        if let Some(node) = self.stations.iter().position(deaf) {
+            let silence = Difference::new(node, "error", 1, 0);
+            return Err(Stop::Differs(silence.noting("it took a flipped bit")));
+        }
+        let failure = self.referee.network.report().leader.err();
+        let first_alarm = self.report.alarms.first().map(|alarm| alarm.clock);
+        if self.report.fault_at.zip(first_alarm).is_some_and(|(fault, alarm)| fault <= alarm) {
+            // A damaged link excuses nodes that wait in vain, and nothing else.
+            self.report.failure = failure.filter(|failure| {
+                !matches!(failure, Failure::Deadlock { .. } | Failure::NeverWoken { .. })
+            });
+            return Ok(());
         }
         if let Some(arrears) = nodes().find_map(|(node, _)| self.referee.arrears(node)) {
             let late = |alarm: &Alarm| {
@@ -316,43 +269,10 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
         }
         for (node, station) in nodes() {
             expect_none(self.referee.final_outputs(node).difference(node, station.shown()))?;
-            let pulses = station.unmatched_pulses;
-            let miscount = || Difference::new(node, "sent", 0, pulses).noting("pulses to spare");
-            expect_none((pulses != 0).then(miscount))?;
+            let miscount = || Difference::new(node, "sent", station.messages, station.pulses);
+            expect_none((station.pulses != station.messages).then(miscount))?;
         }
-        expect_none(self.unnoticed_flip())?;
-        self.report.failure = self.referee.network.report().leader.err();
+        self.report.failure = failure;
         Ok(())
-    }
-
-    /// A node that took a whole word with a flipped bit must say so, even if it is done.
-    fn unnoticed_flip(&self) -> Option<Difference> {
-        let unmoved = |station: &Station| {
-            station.was_hit && station.outputs.get(Flag::Awake) && !station.outputs.get(Flag::Error)
-        };
-        let node = self.stations.iter().position(unmoved).filter(|_| self.damage_at.is_none())?;
-        Some(Difference::new(node, "error", 1, 0).noting("it took a flipped bit"))
-    }
-}
-
-impl Station<'_> {
-    fn clocks_awake(&self) -> u64 {
-        self.chip.edges() - self.woke_at
-    }
-
-    fn shown(&self) -> NodeOutputs {
-        let done = self.outputs.get(Flag::Done);
-        NodeOutputs {
-            done,
-            leader: self.outputs.get(Flag::Leader),
-            leader_id: if done { self.chip.leader_id() } else { 0 },
-            error: self.outputs.get(Flag::Error),
-        }
-    }
-
-    #[inline]
-    fn pins(&self, node: usize) -> Sight {
-        let leader_id = self.outputs.get(Flag::Done).then(|| self.chip.leader_id());
-        Sight::Pins { node, pins: Pins { inputs: self.inputs, outputs: self.outputs, leader_id } }
     }
 }

@@ -1,5 +1,9 @@
 //! The three wires from one port to its neighbour, and what can go wrong on them.
 
+use ringsmith_protocol::Port;
+use ringsmith_sim::election::{LinkFaultKind, Network, Scenario};
+
+use super::Stress;
 use super::pins::{Levels, Wire};
 
 /// Carries what a port drives. By default it is perfect.
@@ -7,15 +11,17 @@ use super::pins::{Levels, Wire};
 pub(super) struct Line {
     driven: Levels,
     /// Clocks for which each move of the strobe is held back.
-    pub delay: u64,
+    delay: u64,
     /// From this clock on, all three wires read low.
-    pub cut_at: Option<u64>,
+    cut_at: Option<u64>,
     /// For each of these clocks, the next bit to leave arrives inverted.
-    pub flips: Vec<u64>,
+    flips: Vec<u64>,
     /// This wire is inverted for this one clock.
-    pub glitch: Option<(u64, Wire)>,
+    glitch: Option<(u64, Wire)>,
     strobe_arrives: u64,
     inverting: bool,
+    /// An odd number of the bits of this word have been inverted.
+    spoilt: bool,
 }
 
 /// What a change of levels amounts to.
@@ -26,24 +32,64 @@ pub(super) enum Move {
     /// The strobe moved.
     Edge,
     /// The strobe moved, and brings a bit that will arrive inverted.
-    FlippedEdge,
+    FlippedBit,
+    /// The strobe moved, and ends a word that will arrive with the wrong parity.
+    SpoiltWord,
 }
 
 impl Line {
+    /// The line from each port of each node, with all the delay and damage that is asked for.
+    pub fn lay(scenario: &Scenario, stress: &Stress, network: &Network) -> Vec<[Self; 2]> {
+        let mut lines: Vec<[Self; 2]> = vec![Default::default(); scenario.ids.len()];
+        let both_ways = |node: usize, port: Port| [(node, port), network.facing(node, port)];
+        if let Some(node) = scenario.slow_link {
+            let forward = if scenario.swapped.contains(&node) { Port::Left } else { Port::Right };
+            for (node, port) in both_ways(node, forward) {
+                lines[node][port as usize].delay = stress.slow_link_delay;
+            }
+        }
+        for fault in &scenario.link_faults {
+            if fault.kind == LinkFaultKind::Flip {
+                lines[fault.node][fault.port as usize].flips.push(fault.clock);
+                continue;
+            }
+            for (node, port) in both_ways(fault.node, fault.port) {
+                let cut_at = &mut lines[node][port as usize].cut_at;
+                *cut_at = Some(cut_at.map_or(fault.clock, |other| other.min(fault.clock)));
+            }
+        }
+        if let Some(glitch) = stress.glitch {
+            lines[glitch.node][glitch.port as usize].glitch = Some((glitch.clock, glitch.wire));
+        }
+        lines
+    }
+
+    /// The clocks in which it is cut or glitches, whatever it carries.
+    pub fn damage(&self) -> impl Iterator<Item = u64> {
+        self.cut_at.into_iter().chain(self.glitch.map(|(clock, _)| clock))
+    }
+
     /// Takes the port's levels after its edge in `clock`.
     pub fn drive(&mut self, levels: Levels, clock: u64) -> Move {
-        let before = std::mem::replace(&mut self.driven, levels);
-        if levels.get(Wire::Strobe) == before.get(Wire::Strobe) {
+        let (before, rose) =
+            (std::mem::replace(&mut self.driven, levels), levels.get(Wire::Strobe));
+        if rose == before.get(Wire::Strobe) {
             return Move::None;
         }
         self.strobe_arrives = clock + 1 + self.delay;
-        let carries_a_bit = levels.get(Wire::Strobe) && !self.is_cut(clock);
-        self.inverting = carries_a_bit && self.flips.iter().any(|&from| from <= clock);
-        if !self.inverting {
-            return Move::Edge;
+        self.inverting = rose && self.flips.iter().any(|&from| from <= clock);
+        let ends_word = !rose && levels.get(Wire::Data);
+        if self.is_cut(clock) {
+            Move::Edge
+        } else if self.inverting {
+            self.flips.retain(|&from| from > clock);
+            self.spoilt ^= true;
+            Move::FlippedBit
+        } else if ends_word && std::mem::take(&mut self.spoilt) {
+            Move::SpoiltWord
+        } else {
+            Move::Edge
         }
-        self.flips.retain(|&from| from > clock);
-        Move::FlippedEdge
     }
 
     /// What the neighbour sees at its edge in `clock`.

@@ -24,6 +24,7 @@ mod pins;
 mod referee;
 mod report;
 mod sniffer;
+mod station;
 mod timing;
 mod trace;
 

@@ -62,21 +62,17 @@ fn faults_in_the_compiled_program() {
     for (address, word) in image.words().into_iter().enumerate() {
         let wrong = match word >> 12 {
             0 if word & SKIP_MASK != 0 => word ^ SKIP_MASK,
-            // A send or a subtraction, with its neighbour's operand.
-            4 | 13 => word ^ 1,
+            // The wrong port, or the wrong word to send.
+            2 | 4 | 5 => word ^ 1,
             _ => continue,
         };
         let mut words = image.words();
         words[address] = wrong;
-        let caught = is_caught(&Hardware::from_verilog(&sound, WIDTH, &words).unwrap());
-        // `stages` never meets a notification while it competes, so two tests for one are idle.
-        planted += usize::from(caught);
-        assert!(
-            caught || word & 0x1ff == 0x1ff || word & 0xff > 0 && word >> 12 == 13,
-            "{address:02x}"
-        );
+        let faulty = Hardware::from_verilog(&sound, WIDTH, &words).unwrap();
+        assert!(is_caught(&faulty), "{wrong:04x} at {address:02x} went unnoticed");
+        planted += 1;
     }
-    assert!(planted >= 15, "{planted}");
+    assert!(planted >= 20, "{planted}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use ringsmith_hdl::election::{IdWidth, compile};
 use ringsmith_sim::election::Scenario;
 use ringsmith_sim::election::view::{Diagram, Listing};
 use ringsmith_sim::files::OutputFile;
+use ringsmith_sim::scenario::to_json;
 use ringsmith_testbench::election::{self, Hardware, Report, Sight, Stress, Trace};
 use serde_json::json;
 
@@ -17,6 +18,7 @@ use crate::options::election_run;
 use crate::options::run::Level;
 use crate::report::{Context, Outcome};
 use crate::verbs::cosim::Args;
+use crate::verbs::ring::cosim::replay_file;
 
 /// A longer list of IDs is left out of the report.
 const MAX_NODES_NAMED: usize = 64;
@@ -74,6 +76,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         write!(text, "\n{listing}")?;
     }
     write!(text, "\n{}{report}", fault_note(&scenario, &report))?;
+    if report.mismatch.is_some() {
+        // The verdict stands even where nothing can be written.
+        match replay_file(&to_json(&scenario), &args.run) {
+            Ok(path) => {
+                let path = path.display().to_string();
+                write!(text, "\nReplay it with `--scenario {}`.", shlex::try_quote(&path)?)?;
+                json["scenario"] = path.into();
+            }
+            Err(error) => write!(text, "\nThe scenario was not saved: {error}")?,
+        }
+    }
     context.print(&json, text)?;
     Ok(Outcome::passed_if(report.passed()))
 }
@@ -105,5 +118,5 @@ fn heading(scenario: &Scenario, width: IdWidth, level: &str) -> Result<String> {
 
 fn fault_note(scenario: &Scenario, report: &Report) -> &'static str {
     let harmless = !scenario.link_faults.is_empty() && report.passed() && report.alarms.is_empty();
-    if harmless { "the link fault did no harm: nothing more had to cross that link\n" } else { "" }
+    if harmless { "the link fault did no harm: no more bits had to cross that link\n" } else { "" }
 }
