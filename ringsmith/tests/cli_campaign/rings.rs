@@ -1,0 +1,101 @@
+//! Correct rings pass, and bad input is refused.
+
+use ringsmith::sim::ring::{CATALOGUE, Clocking};
+
+use crate::support::Folder;
+use crate::{PLAIN_RING, RTL, plain_ring_with};
+
+#[test]
+fn every_ring_passes_widened_and_uses_all_its_rules() {
+    let folder = Folder::new();
+    for about in CATALOGUE {
+        let style = if about.clocking == Clocking::Shared { "vector" } else { "chain" };
+        let small = format!("-n 9 --scheduler central --style {style}");
+        for options in ["-n 13 --scheduler distributed", &small] {
+            let command = format!("campaign {} {options} --scenarios 300 --steps 200", about.name);
+            let result = folder.json(&command, 0);
+            assert_eq!((&result["verdict"], &result["mismatches"]), (&"pass".into(), &0.into()));
+            assert!(result["one_at_a_time"].is_null(), "{command}");
+            assert_eq!(result["scenarios"], 300);
+            if about.name == "one-bit-t-only" {
+                assert_eq!(result["stuck"], 300);
+                assert!(result["steps"].as_u64() < Some(60_000), "a stuck ring takes no steps");
+            } else {
+                assert_eq!(result["steps"], 60_000, "{command}");
+            }
+            for rule in about.rules {
+                assert!(result["rules"][rule].as_u64() > Some(0), "{command}: {rule}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_smallest_rings_pass() {
+    let folder = Folder::new();
+    for design in ["three-bit", "dijkstra-4", "multi-clock", "dijkstra-3 --arbiter"] {
+        let result = folder.json(&format!("campaign {design} -n 2 --scenarios 100 --steps 1"), 0);
+        assert_eq!(result["steps"], 100);
+    }
+}
+
+#[test]
+fn without_a_state_path_only_the_ports_are_compared() {
+    let folder = Folder::new();
+    folder.write("ring.v", PLAIN_RING);
+    let command =
+        "campaign three-bit -n 70 --rtl ring.v --top ring --scheduler distributed --scenarios 100";
+    assert!(folder.run(command).exits(0).stdout.contains("only the ports are compared"));
+    folder.refuses(&format!("{command} --upsets 1"), "--state-path");
+}
+
+#[test]
+fn what_cannot_be_widened_runs_the_same_scenarios_one_at_a_time() {
+    let folder = Folder::new();
+    let command =
+        format!("campaign three-bit {RTL} --scheduler distributed --scenarios 100 --steps 80");
+    folder.write("ring.v", PLAIN_RING);
+    let widened = folder.json(&command, 0);
+    for (reason, extra) in [
+        ("latch", "reg held; always @* if (go) held = t;"),
+        ("memory", "reg [7:0] log [0:3]; always @(posedge clk) log[{e, t}] <= log[{t, e}] + 1;"),
+        ("clock", "reg slow = 0; always @(posedge e) slow <= ~slow;"),
+    ] {
+        folder.write("ring.v", plain_ring_with(&[("reg ready;", &format!("reg ready; {extra}"))]));
+        let result = folder.json(&command, 0);
+        assert!(result["one_at_a_time"].as_str().unwrap().contains(reason), "{result}");
+        for figure in ["steps", "recovery", "rules"] {
+            assert_eq!(result[figure], widened[figure], "{reason}");
+        }
+    }
+    assert!(folder.run(&command).exits(0).stdout.contains("one scenario at a time"));
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let folder = Folder::new();
+    folder.write("ring.v", PLAIN_RING);
+    folder.write("kept.json", "earlier results");
+    for (options, cause) in [
+        ("--scenarios 0", "number of scenarios"),
+        ("--scenarios 1e12 --steps 1e9", "number of scenarios"),
+        ("--steps 0", "length of a scenario"),
+        ("-n 20000", "16384"),
+        ("--upsets 11 --steps 10", "number of upsets"),
+        ("--upsets some", "`all`"),
+        ("--upsets all --scenarios 5", "--scenarios"),
+        ("--upsets all -n 1000", "too many upsets"),
+        ("--lanes 100", "64, 128, 256 or 512"),
+        ("--shard 0/4", "from 1 to M"),
+        ("--shard 5/4", "from 1 to M"),
+        ("--slurm 0", "from 1 to"),
+        ("--shard 1/2 --slurm 2", "--slurm"),
+        ("--rtl ring.v --top ring --state-path g[{i}].d.{field}", "g[0].d.e"),
+        ("--rtl ring.v --top ring_cell", "wrong ports"),
+    ] {
+        folder.refuses(&format!("campaign three-bit {options} -o kept.json"), cause);
+    }
+    assert_eq!(folder.read("kept.json"), "earlier results");
+    folder.refuses("campaign three-bit -o no/such/folder.json", "no/such/folder.json");
+    folder.refuses("campaign stages --steps 5", "token rings");
+}

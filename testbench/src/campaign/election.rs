@@ -1,0 +1,194 @@
+//! Campaigns on elections, one at a time on every thread.
+
+use std::ops::Range;
+
+use rand::seq::index;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use ringsmith_hdl::election::{IdWidth, MAX_NODES, compile};
+use ringsmith_sim::election::{Protocol, Scenario};
+use ringsmith_sim::scenario;
+
+use super::plan::{MAX_SCENARIOS, seed_of_part, within};
+use super::spread::{Worker, spread};
+use super::{Campaign, CampaignError, Failure, Kind, Plan, Results, Shard, Tally};
+use crate::election::{Hardware, Report};
+use crate::tools::cache::Key;
+
+/// Without a number of scenarios, a campaign has this many divided by the square of the size.
+const USUAL_WORK: u64 = 32_000;
+const MOST_SCENARIOS_BY_DEFAULT: u64 = 1000;
+/// A slow link makes an election many times as long, so few have one.
+const SLOW_LINK_ODDS: f64 = 1.0 / 16.0;
+const MOST_SHRINKING_RUNS: usize = 500;
+
+/// The choices in an election's campaign.
+#[derive(Clone, Copy, Debug)]
+pub struct ElectionSettings {
+    /// The number of nodes.
+    pub n: usize,
+    /// The width of IDs, or `None` for the narrower that has enough of them.
+    pub id_bits: Option<usize>,
+    /// The number of elections, or `None` for as many as take a few seconds.
+    pub scenarios: Option<u64>,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// A campaign on a protocol and the node that runs it, compiled and ready to run.
+pub struct ElectionCampaign {
+    plan: Plan,
+    protocol: Protocol,
+    n: usize,
+    hardware: Hardware,
+}
+
+impl ElectionCampaign {
+    /// Checks the settings, and compiles what the cache does not hold.
+    pub fn new(protocol: Protocol, settings: &ElectionSettings) -> Result<Self, CampaignError> {
+        let n = within("the number of nodes", settings.n as u64, 2, MAX_NODES as u64)?;
+        let width = IdWidth::choose(settings.id_bits, n as u32 - 1)?;
+        let usual = (USUAL_WORK / (n * n)).clamp(1, MOST_SCENARIOS_BY_DEFAULT);
+        let scenarios = settings.scenarios.unwrap_or(usual);
+        let image = compile(protocol.program())?;
+        let key = Key::new("plan").with(Hardware::blank_verilog(width));
+        let plan = Plan {
+            design: format!("{} on {n} nodes with {}-bit IDs", protocol.name(), width.bits()),
+            hardware: key.with(format!("{:?}", protocol.program())).digest(),
+            scenarios: within("the number of scenarios", scenarios, 1, MAX_SCENARIOS)?,
+            seed: settings.seed,
+            kind: Kind::Election,
+        };
+        Ok(Self { plan, protocol, n: settings.n, hardware: Hardware::rtl(&image, width)? })
+    }
+
+    /// Random IDs of the whole width. Half the elections have only some initiators, and an
+    /// unoriented protocol gets swapped ports.
+    fn scenario(&self, number: u64) -> Scenario {
+        let (n, bits) = (self.n, self.hardware.width().bits());
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed_of_part(self.plan.seed, number));
+        let ids = index::sample(random, 1 << bits, n).into_iter().map(|id| id as u32).collect();
+        let initiators = if random.random() { n } else { random.random_range(1..=n) };
+        let swapped = if self.protocol.program().oriented { 0 } else { random.random_range(0..=n) };
+        let [initiators, swapped] = [initiators, swapped].map(|count| {
+            let mut nodes = index::sample(random, n, count).into_vec();
+            nodes.sort_unstable();
+            nodes
+        });
+        Scenario {
+            initiators,
+            swapped,
+            slow_link: random.random_bool(SLOW_LINK_ODDS).then(|| random.random_range(0..n)),
+            seed: random.random::<u32>().into(),
+            id_bits: Some(bits as u32),
+            ..Scenario::new(self.protocol.clone(), ids)
+        }
+    }
+
+    /// Takes any simpler scenario that fails too, until none does.
+    fn shrink(&self, number: u64, clock: u64) -> Result<Failure, CampaignError> {
+        let mut best = self.scenario(number);
+        let mut report = self.hardware.run(&best)?;
+        let mut runs = 0..MOST_SHRINKING_RUNS;
+        'simplify: loop {
+            for (candidate, _) in simpler(&best.clone()).zip(&mut runs) {
+                let outcome = self.hardware.run(&candidate)?;
+                if !outcome.passed() {
+                    (best, report) = (candidate, outcome);
+                    continue 'simplify;
+                }
+            }
+            return Ok(Failure {
+                scenario: number,
+                step: clock,
+                confirmed: true,
+                description: format!(
+                    "IDs {:?}, initiators {:?}: {report}",
+                    best.ids, best.initiators
+                ),
+                replay: serde_json::from_str(&scenario::to_json(&best))
+                    .expect("a scenario is JSON"),
+            });
+        }
+    }
+}
+
+impl Campaign for ElectionCampaign {
+    fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    fn run(&self, shard: Shard) -> Result<Results, CampaignError> {
+        let worker = || Counter { campaign: self, tally: Tally::default() };
+        let mut tally = spread(shard.share_of(self.plan.scenarios), 1, 1, worker)?;
+        let failure = tally.first_failure.take().map(|(number, clock)| self.shrink(number, clock));
+        Ok(Results {
+            plan: self.plan.clone(),
+            shard,
+            one_at_a_time: Some("its nodes have memories".to_owned()),
+            tally,
+            exact_worst: None,
+            failure: failure.transpose()?,
+        })
+    }
+}
+
+struct Counter<'a> {
+    campaign: &'a ElectionCampaign,
+    tally: Tally,
+}
+
+impl Counter<'_> {
+    fn count(&mut self, number: u64, report: &Report) {
+        let tally = &mut self.tally;
+        tally.scenarios += 1;
+        tally.steps += report.clocks;
+        if report.passed() {
+            for (name, cost) in [("messages", report.messages), ("clocks", report.clocks)] {
+                tally.costs.entry(name.to_owned()).or_default().record(cost, 1);
+            }
+            return;
+        }
+        *if report.mismatch.is_some() { &mut tally.mismatches } else { &mut tally.violations } += 1;
+        tally.note_failure(number, report.clocks);
+    }
+}
+
+impl Worker for Counter<'_> {
+    fn run(&mut self, scenarios: Range<u64>) -> Result<(), CampaignError> {
+        for number in scenarios {
+            let report = self.campaign.hardware.run(&self.campaign.scenario(number))?;
+            self.count(number, &report);
+        }
+        Ok(())
+    }
+
+    fn into_tally(self) -> Tally {
+        self.tally
+    }
+}
+
+/// The scenario without one of its complications, or without one of its nodes.
+fn simpler(scenario: &Scenario) -> impl Iterator<Item = Scenario> {
+    let n = scenario.ids.len();
+    let plainer = [
+        Scenario { slow_link: None, ..scenario.clone() },
+        Scenario { swapped: Vec::new(), ..scenario.clone() },
+        Scenario { initiators: (0..n).collect(), ..scenario.clone() },
+    ];
+    let smaller = (0..n).map(|node| without_node(scenario, node));
+    let candidates = plainer.into_iter().chain(smaller);
+    candidates.filter(move |candidate| candidate != scenario && candidate.validate().is_ok())
+}
+
+fn without_node(scenario: &Scenario, gone: usize) -> Scenario {
+    let renumber = |&node: &usize| (node != gone).then(|| node - usize::from(node > gone));
+    let mut smaller = Scenario {
+        initiators: scenario.initiators.iter().filter_map(renumber).collect(),
+        swapped: scenario.swapped.iter().filter_map(renumber).collect(),
+        slow_link: scenario.slow_link.as_ref().and_then(renumber),
+        ..scenario.clone()
+    };
+    smaller.ids.remove(gone);
+    smaller
+}

@@ -1,0 +1,189 @@
+//! The result of a campaign or of one shard, its stored form, and the joining of shards.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use ringsmith_sim::files::{self, FileError};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Plan, Shard, Tally};
+
+const FORMAT: &str = "ringsmith-campaign";
+const VERSION: u64 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 30;
+const MISSING_SHARDS_NAMED: usize = 10;
+
+/// What a campaign, or one shard of it, found. It holds no timings, so equal plans give equal results.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Results {
+    /// The campaign.
+    pub plan: Plan,
+    /// The share of it that was run.
+    pub shard: Shard,
+    /// Why scenarios ran one at a time under Verilator, if they did.
+    pub one_at_a_time: Option<String>,
+    /// The counts.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// The model's exact worst recovery from any start, where that is cheap to search for.
+    pub exact_worst: Option<ExactWorst>,
+    /// The failing scenario with the lowest number.
+    pub failure: Option<Failure>,
+}
+
+/// The outcome of an exhaustive search of the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExactWorst {
+    /// Some start and schedule never lead to a working ring.
+    Never,
+    /// The most steps to a legal state.
+    #[serde(untagged)]
+    Steps(u64),
+}
+
+/// A scenario that failed, and a way to see it fail again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// Its number in the campaign, from 0.
+    pub scenario: u64,
+    /// The step at which it failed there.
+    pub step: u64,
+    /// Whether `replay` was seen to fail under Verilator.
+    pub confirmed: bool,
+    /// What goes wrong in `replay`.
+    pub description: String,
+    /// The contents of a scenario file, shrunk as far as it would go.
+    pub replay: Value,
+}
+
+/// Why some files are not the shards of one whole campaign.
+#[derive(Debug, thiserror::Error)]
+pub enum MergeError {
+    /// A file cannot be read.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A file is not a campaign's result.
+    #[error("{} is not a campaign's result: {reason}", .path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Two files come from different campaigns.
+    #[error("{} and {} are from different campaigns: {difference}", .paths[0].display(), .paths[1].display())]
+    Mismatched {
+        /// The files.
+        paths: [PathBuf; 2],
+        /// The first setting in which they differ.
+        difference: String,
+    },
+    /// Two files hold the same shard.
+    #[error("shard {shard} is repeated: it is in {} and in {}", .paths[0].display(), .paths[1].display())]
+    Repeated {
+        /// The files.
+        paths: [PathBuf; 2],
+        /// The shard.
+        shard: Shard,
+    },
+    /// Some shards are in none of the files.
+    #[error("{} of {count} shards missing: {}{}", .missing.len(), .missing.iter().take(MISSING_SHARDS_NAMED).join(", "),
+        if .missing.len() > MISSING_SHARDS_NAMED { ", ..." } else { "" })]
+    Missing {
+        /// Their numbers.
+        missing: Vec<u32>,
+        /// The number of shards in the campaign.
+        count: u32,
+    },
+}
+
+impl Results {
+    /// Whether every scenario passed.
+    pub fn passed(&self) -> bool {
+        self.tally.mismatches == 0 && self.tally.violations == 0
+    }
+
+    /// The stored form, which is also what `--json` prints.
+    pub fn to_json(&self) -> Value {
+        let mut json = serde_json::to_value(self).expect("results have only string keys");
+        json["format"] = FORMAT.into();
+        json["version"] = VERSION.into();
+        json["verdict"] = if self.passed() { "pass" } else { "fail" }.into();
+        json["seed"] = self.plan.seed.into();
+        json
+    }
+
+    /// Reads the stored form.
+    pub fn read(path: &Path) -> Result<Self, MergeError> {
+        let text = files::read_text(path, MAX_FILE_BYTES)?;
+        Self::parse(&text).map_err(|reason| MergeError::Damaged { path: path.to_owned(), reason })
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let json: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        if json["format"] != FORMAT {
+            return Err(format!("its `format` is not \"{FORMAT}\""));
+        }
+        if json["version"] != VERSION {
+            return Err(format!("it has format version {}, not {VERSION}", json["version"]));
+        }
+        let results = Self::deserialize(&json).map_err(|error| error.to_string())?;
+        let share = results.shard.share_of(results.plan.scenarios);
+        let (found, due) = (results.tally.scenarios, share.end - share.start);
+        if found != due {
+            return Err(format!("it has {found} scenarios, but shard {} has {due}", results.shard));
+        }
+        if results.passed() != results.failure.is_none() {
+            return Err("its counts and its failure contradict each other".to_owned());
+        }
+        Ok(results)
+    }
+
+    /// Joins every shard of one campaign into exactly what the undivided campaign gives.
+    pub fn merge(paths: &[impl AsRef<Path>]) -> Result<Self, MergeError> {
+        let Some((first, others)) = paths.split_first() else {
+            return Err(MergeError::Missing { missing: vec![1], count: 1 });
+        };
+        let first = first.as_ref();
+        let mut whole = Self::read(first)?;
+        let count = whole.shard.count();
+        let mut sources = vec![None; count as usize];
+        sources[whole.shard.index() as usize - 1] = Some(first);
+        for path in others.iter().map(AsRef::as_ref) {
+            let part = Self::read(path)?;
+            if let Some(difference) = whole.difference_from(&part) {
+                return Err(MergeError::Mismatched {
+                    paths: [first, path].map(Into::into),
+                    difference,
+                });
+            }
+            if let Some(earlier) = sources[part.shard.index() as usize - 1].replace(path) {
+                let paths = [earlier, path].map(Into::into);
+                return Err(MergeError::Repeated { paths, shard: part.shard });
+            }
+            whole.tally.absorb(&part.tally);
+            whole.one_at_a_time = whole.one_at_a_time.max(part.one_at_a_time);
+            let failures = whole.failure.into_iter().chain(part.failure);
+            whole.failure = failures.min_by_key(|failure| failure.scenario);
+        }
+        let missing: Vec<_> =
+            (1..=count).filter(|&index| sources[index as usize - 1].is_none()).collect();
+        if !missing.is_empty() {
+            return Err(MergeError::Missing { missing, count });
+        }
+        Ok(Self { shard: Shard::WHOLE, ..whole })
+    }
+
+    fn difference_from(&self, other: &Self) -> Option<String> {
+        let [ours, theirs] = [self, other].map(|results| {
+            let mut settings = serde_json::to_value(&results.plan).expect("a plan is an object");
+            settings["shards"] = results.shard.count().into();
+            settings
+        });
+        let (name, value) =
+            ours.as_object()?.iter().find(|(name, value)| theirs[name] != **value)?;
+        Some(format!("`{name}` is {value} in one and {} in the other", theirs[name]))
+    }
+}

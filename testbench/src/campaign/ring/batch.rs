@@ -1,0 +1,295 @@
+//! Runs one vector of scenarios from start to end, and counts what happens in them.
+//!
+//! The kernel does all that happens in every step. This does what is rare: starts, upsets,
+//! recoveries and failures.
+
+use std::ops::Range;
+
+use rand::{Rng, RngCore, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use ringsmith_sim::ring::Fault;
+
+use super::every_upset::EveryUpset;
+use super::kernel::{Flag, GENERATOR, Kernel, Layout, Memory};
+use super::population::{GROUP, Origin, Place, Population};
+use crate::campaign::plan::seed_of_part;
+use crate::campaign::spread::{Worker, poll_interrupt};
+use crate::campaign::{CampaignError, Cause, Recovery, Tally};
+
+const STEPS_BETWEEN_POLLS: u64 = 1024;
+
+/// Looks on while a batch runs.
+pub(super) trait Watcher {
+    /// A scenario of the first group suffers an upset.
+    fn upset(&mut self, _lane: usize, _fault: Fault) {}
+
+    /// The kernel is about to take `step`, whose upsets have been applied.
+    fn before(&mut self, _step: u64, _memory: &Memory) {}
+
+    /// The kernel has taken `step`, and its flags have yet to be read.
+    fn after(&mut self, _step: u64, _memory: &mut Memory) {}
+}
+
+impl Watcher for () {}
+
+/// The scenarios of one word.
+struct Group {
+    first_scenario: u64,
+    random: Xoshiro256PlusPlus,
+    /// Shuffles the order in which the lanes are upset.
+    upset_order: u64,
+    /// The step from which each lane's recovery is counted.
+    since: [u64; GROUP as usize],
+    cause: [Cause; GROUP as usize],
+    /// The lanes whose latest recovery has seen a double grant.
+    double_granted: u64,
+}
+
+pub(super) struct Batch<'a> {
+    population: &'a Population,
+    layout: Layout,
+    memory: Memory<'a>,
+    words: usize,
+    groups: Vec<Group>,
+    live: u64,
+    tally: Tally,
+    recovery: [Recovery; Cause::ALL.len()],
+    fired: Vec<u64>,
+}
+
+impl Worker for Batch<'_> {
+    fn run(&mut self, scenarios: Range<u64>) -> Result<(), CampaignError> {
+        self.run_watched(scenarios, &mut ())
+    }
+
+    fn into_tally(self) -> Tally {
+        let rules = self.population.ring.about().rules.iter().map(ToString::to_string);
+        let recovery = Cause::ALL.into_iter().zip(self.recovery);
+        Tally {
+            rules: rules.zip(self.fired).collect(),
+            recovery: recovery.filter(|(_, recovery)| *recovery != Recovery::default()).collect(),
+            ..self.tally
+        }
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(population: &'a Population, kernel: &'a Kernel) -> Self {
+        Self {
+            population,
+            layout: Layout::of(&population.ring),
+            memory: kernel.memory(),
+            words: kernel.words(),
+            groups: Vec::new(),
+            live: 0,
+            tally: Tally::default(),
+            recovery: Default::default(),
+            fired: vec![0; population.ring.about().rules.len()],
+        }
+    }
+
+    /// Runs scenarios that lie within one vector.
+    pub fn run_watched(
+        &mut self,
+        scenarios: Range<u64>,
+        watcher: &mut impl Watcher,
+    ) -> Result<(), CampaignError> {
+        self.start(scenarios);
+        let steps = self.population.steps;
+        let (mut upsets, mut next_upset) = (0, self.population.upset_step(0));
+        for step in 0..steps {
+            while next_upset == Some(step) {
+                self.upset(upsets, step, watcher);
+                upsets += 1;
+                next_upset = self.population.upset_step(upsets);
+            }
+            self.step(step, watcher);
+            if self.live == 0 {
+                break;
+            }
+            if step % STEPS_BETWEEN_POLLS == 0 {
+                poll_interrupt()?;
+            }
+        }
+        for (rule, scenarios) in self.fired.iter_mut().enumerate() {
+            *scenarios += self
+                .memory
+                .vector(self.layout.fired(rule))
+                .iter()
+                .map(|&lanes| count(lanes))
+                .sum::<u64>();
+        }
+        // One more call shows the outputs and the legality of the last state. It is no step.
+        if self.live > 0 {
+            self.step(steps, watcher);
+        }
+        for word in 0..self.groups.len() {
+            let lanes = *self.memory.flag(Flag::Live, word);
+            self.retire(word, lanes, steps);
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, scenarios: Range<u64>) {
+        let Population { flip_flops, origin, seed, .. } = self.population;
+        self.live = scenarios.end - scenarios.start;
+        self.tally.scenarios += self.live;
+        self.memory.reset();
+        self.groups.clear();
+        for (word, group) in (scenarios.start / GROUP..scenarios.end.div_ceil(GROUP)).enumerate() {
+            debug_assert!(word < self.words);
+            let first_scenario = group * GROUP;
+            let own =
+                scenarios.start.max(first_scenario)..scenarios.end.min(first_scenario + GROUP);
+            *self.memory.flag(Flag::Live, word) = lanes_of(&own);
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed_of_part(*seed, group));
+            for slot in GENERATOR {
+                *self.memory.word(slot, word) = random.next_u64();
+            }
+            if let Origin::Random { .. } = origin {
+                for &Place { cell, plane } in flip_flops {
+                    *self.memory.word(self.layout.state(cell, plane), word) = random.next_u64();
+                }
+            }
+            self.groups.push(Group {
+                first_scenario,
+                random,
+                upset_order: 0,
+                since: [0; _],
+                cause: [Cause::Start; _],
+                double_granted: 0,
+            });
+            if let Origin::EveryUpset(all) = origin {
+                self.start_upset(all, word, own);
+            }
+        }
+    }
+
+    fn start_upset(&mut self, all: &EveryUpset, word: usize, scenarios: Range<u64>) {
+        let flip_flops = &self.population.flip_flops;
+        let mut first = scenarios.start;
+        while first < scenarios.end {
+            let alike = first..(first + 1).next_multiple_of(all.per_state()).min(scenarios.end);
+            let state = all.state(first);
+            for &place in flip_flops.iter().filter(|place| state.bit(place.cell, place.plane)) {
+                self.flip(place, word, lanes_of(&alike));
+            }
+            first = alike.end;
+        }
+        for scenario in scenarios {
+            let (lane, (one, other)) = (scenario % GROUP, all.flips(scenario));
+            for index in [one].into_iter().chain(other) {
+                self.flip(flip_flops[index], word, 1 << lane);
+            }
+            self.groups[word].cause[lane as usize] =
+                other.map_or(Cause::SingleUpset, |_| Cause::DoubleUpset);
+        }
+    }
+
+    fn flip(&mut self, place: Place, word: usize, lanes: u64) {
+        *self.memory.word(self.layout.state(place.cell, place.plane), word) ^= lanes;
+    }
+
+    /// Upsets one lane of each group, unless it is still recovering: that would spoil its time.
+    fn upset(&mut self, index: u64, step: u64, watcher: &mut impl Watcher) {
+        let flip_flops = &self.population.flip_flops;
+        for word in 0..self.groups.len() {
+            // The draws are made for every lane, live or not, so that sharding changes nothing.
+            let group = &mut self.groups[word];
+            if index.is_multiple_of(GROUP) {
+                group.upset_order = group.random.next_u64();
+            }
+            let place = flip_flops[group.random.random_range(0..flip_flops.len() as u32) as usize];
+            let lane = ((index ^ group.upset_order) % GROUP) as usize;
+            let ready =
+                *self.memory.flag(Flag::Live, word) & *self.memory.flag(Flag::Recovered, word);
+            if ready & 1 << lane != 0 {
+                group.since[lane] = step;
+                group.cause[lane] = Cause::SingleUpset;
+                group.double_granted &= !(1 << lane);
+                *self.memory.flag(Flag::Recovered, word) ^= 1 << lane;
+                self.flip(place, word, 1 << lane);
+                watcher.upset(lane, Fault { step, cell: place.cell, plane: place.plane });
+            }
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, step: u64, watcher: &mut impl Watcher) {
+        watcher.before(step, &self.memory);
+        self.memory.step();
+        watcher.after(step, &mut self.memory);
+        for word in 0..self.groups.len() {
+            let lanes = *self.memory.flag(Flag::Attention, word);
+            if lanes != 0 {
+                self.attend(word, lanes, step);
+            }
+        }
+    }
+
+    fn attend(&mut self, word: usize, lanes: u64, step: u64) {
+        let mut flag = |flag| *self.memory.flag(flag, word) & lanes;
+        let (legal, recovered, stuck) =
+            (flag(Flag::Legal), flag(Flag::Recovered), flag(Flag::Stuck));
+        let stepped = if step < self.population.steps { lanes & !stuck } else { 0 };
+        let (wrong_output, wrong_state) =
+            (flag(Flag::WrongOutput), flag(Flag::WrongState) & stepped);
+        let (granting, double_grant) = (flag(Flag::Granting), flag(Flag::DoubleGrant) & stepped);
+
+        let group = &mut self.groups[word];
+        let healed = legal & !recovered;
+        for lane in each(healed) {
+            self.recovery[group.cause[lane] as usize].times.record(step - group.since[lane], 1);
+        }
+        for lane in each(granting & !legal) {
+            group.since[lane] += 1;
+        }
+        for lane in each(double_grant & !group.double_granted) {
+            self.recovery[group.cause[lane] as usize].double_grants += 1;
+        }
+        group.double_granted |= double_grant;
+        *self.memory.flag(Flag::Recovered, word) |= healed;
+
+        let finished = if let Origin::EveryUpset(_) = self.population.origin { healed } else { 0 };
+        let mismatched = wrong_output | wrong_state;
+        let failed = mismatched | recovered & !legal;
+        let ended = failed | stuck | finished;
+        if ended == 0 {
+            return;
+        }
+        if let Some(lane) = each(failed).next() {
+            self.tally.note_failure(group.first_scenario + lane as u64, step);
+        }
+        self.tally.mismatches += count(mismatched);
+        self.tally.violations += count(failed & !mismatched);
+        self.tally.stuck += count(stuck & !failed);
+        self.tally.steps += count(ended & stepped & !wrong_output);
+        self.retire(word, ended, step);
+    }
+
+    fn retire(&mut self, word: usize, lanes: u64, steps: u64) {
+        for lane in each(lanes & !*self.memory.flag(Flag::Recovered, word)) {
+            self.recovery[self.groups[word].cause[lane] as usize].unrecovered += 1;
+        }
+        *self.memory.flag(Flag::Live, word) &= !lanes;
+        self.live -= count(lanes);
+        self.tally.steps += count(lanes) * steps;
+    }
+}
+
+/// The lanes of some scenarios of one group.
+fn lanes_of(scenarios: &Range<u64>) -> u64 {
+    u64::MAX >> (GROUP - (scenarios.end - scenarios.start)) << (scenarios.start % GROUP)
+}
+
+fn count(lanes: u64) -> u64 {
+    lanes.count_ones().into()
+}
+
+fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lowest
+    })
+}

@@ -1,0 +1,75 @@
+//! The hardware under test, ready to be copied into a kernel cell by cell.
+
+use std::collections::VecDeque;
+
+use ringsmith_sim::ring::RingModel;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::layout::Layout;
+use super::program::Slot;
+use crate::gates::{FlipFlop, RingCircuit, Wire};
+
+/// What an input gate of the hardware stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Pin {
+    Stored(Slot),
+    Input(usize),
+}
+
+/// The circuit under test.
+pub(super) struct Hardware<'a> {
+    pub circuit: &'a RingCircuit,
+    pub pins: FxHashMap<usize, Pin>,
+    /// For each cell, the flip-flops outside the state path that are nearest to it.
+    pub hidden: Vec<Vec<(Slot, FlipFlop)>>,
+}
+
+impl<'a> Hardware<'a> {
+    pub fn new(ring: &RingModel, circuit: &'a RingCircuit) -> Self {
+        let (planes, layout) = (ring.planes(), Layout::of(ring));
+        let inputs = circuit.input.iter().enumerate();
+        let mut pins: FxHashMap<_, _> =
+            inputs.map(|(cell, wire)| (wire.gate(), Pin::Input(cell))).collect();
+        for (at, flip_flop) in circuit.state.iter().flatten().enumerate() {
+            let slot = layout.state(at / planes, at % planes);
+            pins.extend(flip_flop.map(|flip_flop| (flip_flop.q.gate(), Pin::Stored(slot))));
+        }
+
+        let mut slots = (0..).map(|index| layout.hidden(index));
+        let mut place = |flip_flop: FlipFlop| {
+            let slot = slots.next().expect("an endless range");
+            pins.insert(flip_flop.q.gate(), Pin::Stored(slot));
+            (slot, flip_flop)
+        };
+        let hidden = hidden_by_cell(ring, circuit).into_iter();
+        let hidden = hidden.map(|cell| cell.into_iter().map(&mut place).collect()).collect();
+        Self { circuit, pins, hidden }
+    }
+}
+
+/// Searches outwards from what is compared in each cell. A flip-flop that is never reached cannot
+/// affect the verdict, and is left out.
+fn hidden_by_cell(ring: &RingModel, circuit: &RingCircuit) -> Vec<Vec<FlipFlop>> {
+    let mut unplaced: FxHashMap<usize, FlipFlop> =
+        circuit.hidden.iter().map(|flip_flop| (flip_flop.q.gate(), *flip_flop)).collect();
+    let mut roots = VecDeque::new();
+    for cell in 0..ring.n() {
+        roots.push_back((cell, circuit.output[cell]));
+        let located = (0..ring.planes()).filter_map(|plane| circuit.state_bit(cell, plane));
+        roots.extend(located.map(|flip_flop| (cell, flip_flop.d)));
+    }
+    let mut by_cell = vec![Vec::new(); ring.n()];
+    let mut seen = FxHashSet::default();
+    while let Some((cell, root)) = roots.pop_front().filter(|_| !unplaced.is_empty()) {
+        let mut pending = vec![root.gate()];
+        while let Some(gate) = pending.pop() {
+            if let Some(flip_flop) = unplaced.remove(&gate) {
+                by_cell[cell].push(flip_flop);
+                roots.push_back((cell, flip_flop.d));
+            } else if seen.insert(gate) {
+                pending.extend(circuit.graph.gates()[gate].operands().map(Wire::gate));
+            }
+        }
+    }
+    by_cell
+}

@@ -1,0 +1,88 @@
+//! Straight-line logic over a memory of vectors, cut into stages.
+
+use rustc_hash::FxHashMap;
+
+use crate::gates::{Graph, Wire};
+
+/// The place of one vector in the kernel's memory.
+pub type Slot = usize;
+
+/// The two slots that hold the random generator's state.
+pub const GENERATOR: [Slot; 2] = [0, 1];
+
+/// Where an input gate gets its value.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// What the slot held when the kernel was called.
+    Load(Slot),
+    /// The generator's next output.
+    Random,
+}
+
+/// A run of consecutive gates, and what is stored after them. Stages that do the same work for
+/// different cells become one loop.
+#[derive(Default)]
+pub(super) struct Stage {
+    /// One past its last gate.
+    pub end: usize,
+    pub stores: Vec<(Slot, Wire)>,
+}
+
+/// One call of a kernel.
+#[derive(Default)]
+pub(super) struct Program {
+    pub graph: Graph,
+    pub memory: Memory,
+}
+
+/// How a [`Program`]'s graph is tied to memory.
+#[derive(Default)]
+pub(super) struct Memory {
+    pub sources: FxHashMap<usize, Source>,
+    pub stages: Vec<Stage>,
+    stores: Vec<(Slot, Wire)>,
+    /// The loads of the open stage. Later stages load again, which is cheaper than keeping them.
+    loaded: FxHashMap<Slot, Wire>,
+    /// The old contents of slots that can no longer be loaded.
+    overwritten: FxHashMap<Slot, Wire>,
+}
+
+impl Memory {
+    /// What `slot` held when the kernel was called.
+    pub fn load(&mut self, graph: &mut Graph, slot: Slot) -> Wire {
+        if let Some(&old) = self.overwritten.get(&slot) {
+            return old;
+        }
+        *self.loaded.entry(slot).or_insert_with(|| {
+            let wire = graph.input();
+            self.sources.insert(wire.gate(), Source::Load(slot));
+            wire
+        })
+    }
+}
+
+impl Program {
+    pub fn load(&mut self, slot: Slot) -> Wire {
+        self.memory.load(&mut self.graph, slot)
+    }
+
+    pub fn random(&mut self) -> Wire {
+        let wire = self.graph.input();
+        self.memory.sources.insert(wire.gate(), Source::Random);
+        wire
+    }
+
+    /// Writes `value` to `slot` at the end of the open stage.
+    pub fn store(&mut self, slot: Slot, value: Wire) {
+        let old = self.load(slot);
+        self.memory.overwritten.insert(slot, old);
+        self.memory.stores.push((slot, value));
+    }
+
+    pub fn end_stage(&mut self) {
+        let stores = std::mem::take(&mut self.memory.stores);
+        self.memory.stages.push(Stage { end: self.graph.gates().len(), stores });
+        self.memory.loaded.clear();
+        self.graph.stop_sharing();
+    }
+}

@@ -1,0 +1,157 @@
+//! The random schedulers as gates, so that every scenario has a schedule of its own.
+//!
+//! They choose as those of a single run do: `go` is random on cells that cannot move, and at least
+//! one cell moves in every step.
+
+use ringsmith_sim::ring::{RingModel, Scheduler};
+
+use super::layout::Layout;
+use super::program::Program;
+use crate::gates::{Graph, Wire};
+
+/// Random bits beyond a count's own, which keep the central scheduler fair to 1 part in 1024.
+const FAIRNESS_BITS: usize = 10;
+
+/// What one cell could do in this step.
+#[derive(Clone, Copy)]
+pub(super) struct Options {
+    pub enabled: Wire,
+    /// Whether a tick would change it even with `go` low.
+    pub behind: Wire,
+}
+
+#[derive(Clone, Copy)]
+struct Draw {
+    input: Wire,
+    tick: Wire,
+    /// Whether the cell can change at all.
+    active: Wire,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Policy {
+    Class(Scheduler),
+    /// An arbiter's clients.
+    Requests,
+}
+
+/// The inputs of one step: first [`draw`](Self::draw) for each cell, then [`settle`](Self::settle).
+pub(super) struct Schedule {
+    policy: Policy,
+    layout: Layout,
+    own_clocks: bool,
+    draws: Vec<Draw>,
+    options: Vec<Options>,
+    /// Under the central scheduler, the number of active cells, least significant bit first.
+    active_count: Vec<Wire>,
+    /// The scenarios in which the draws alone would change nothing.
+    idle: Wire,
+}
+
+impl Schedule {
+    pub fn new(ring: &RingModel, scheduler: Scheduler) -> Self {
+        let policy = if ring.is_arbiter() { Policy::Requests } else { Policy::Class(scheduler) };
+        Self {
+            policy,
+            layout: Layout::of(ring),
+            own_clocks: ring.has_own_clocks(),
+            draws: Vec::new(),
+            options: Vec::new(),
+            active_count: vec![Wire::LOW; ring.n().ilog2() as usize + 1],
+            idle: Wire::constant(policy == Policy::Class(Scheduler::Distributed)),
+        }
+    }
+
+    /// Draws for the next cell.
+    pub fn draw(&mut self, program: &mut Program, options: Options) {
+        let active = program.graph.or(options.enabled, options.behind);
+        let (mut input, mut tick) = (Wire::HIGH, Wire::HIGH);
+        match self.policy {
+            Policy::Class(Scheduler::Synchronous) => {}
+            Policy::Class(Scheduler::Central) => {
+                input = program.random();
+                program.graph.record(|| ripple(&mut self.active_count, active, false));
+            }
+            Policy::Class(Scheduler::Distributed) => {
+                input = program.random();
+                if self.own_clocks {
+                    tick = program.random();
+                }
+                program.graph.record(|| {
+                    self.idle = self.idle & !(tick & (options.behind | input & options.enabled));
+                });
+            }
+            Policy::Requests => {
+                // Each request changes in one clock out of four, so grants are both held and withdrawn.
+                let slot = self.layout.input(self.draws.len());
+                let (before, a, b) = (program.load(slot), program.random(), program.random());
+                input = program.graph.record(|| before ^ a & b);
+            }
+        }
+        self.draws.push(Draw { input, tick, active });
+        self.options.push(options);
+    }
+
+    /// Lets the central scheduler pick one active cell, each as likely as any other.
+    pub fn settle(&mut self, program: &mut Program) {
+        if self.policy != Policy::Class(Scheduler::Central) {
+            return;
+        }
+        let mut to_skip = random_below(program, &self.active_count);
+        program.end_stage();
+        for (draw, options) in self.draws.iter_mut().zip(&self.options) {
+            program.graph.record(|| {
+                let chosen = ripple(&mut to_skip, draw.active, true);
+                if self.own_clocks {
+                    draw.tick = chosen;
+                    draw.input = draw.input | chosen & !options.behind;
+                } else {
+                    draw.input = draw.input & !draw.active | chosen;
+                }
+            });
+            program.end_stage();
+        }
+    }
+
+    /// A cell's `go` or `req`.
+    pub fn input(&self, graph: &mut Graph, cell: usize) -> Wire {
+        self.or_forced(graph, cell, self.draws[cell].input)
+    }
+
+    /// Whether a cell's clock ticks.
+    pub fn tick(&self, graph: &mut Graph, cell: usize) -> Wire {
+        self.or_forced(graph, cell, self.draws[cell].tick)
+    }
+
+    /// Where the draws would move nobody, every active cell moves.
+    fn or_forced(&self, graph: &mut Graph, cell: usize, drawn: Wire) -> Wire {
+        let forced = graph.and(self.idle, self.draws[cell].active);
+        graph.or(drawn, forced)
+    }
+}
+
+/// Counts `number` up, or `down`, by one where `carry` is set. Returns the carry out.
+fn ripple(number: &mut [Wire], mut carry: Wire, down: bool) -> Wire {
+    for bit in number {
+        (*bit, carry) = (*bit ^ carry, bit.inverted_if(down) & carry);
+    }
+    carry
+}
+
+/// The whole part of `count` times a random fraction, by shifting and adding.
+fn random_below(program: &mut Program, count: &[Wire]) -> Vec<Wire> {
+    let mut product = vec![Wire::LOW; count.len()];
+    for _ in 0..count.len() + FAIRNESS_BITS {
+        let digit = program.random();
+        program.graph.record(|| {
+            let mut carry = Wire::LOW;
+            for (bit, &factor) in product.iter_mut().zip(count) {
+                let half = *bit ^ factor & digit;
+                (*bit, carry) = (half ^ carry, *bit & factor & digit | half & carry);
+            }
+            product.remove(0);
+            product.push(carry);
+        });
+    }
+    product
+}

@@ -1,0 +1,225 @@
+//! One step of a campaign as a [`Program`]: schedule, model, hardware and comparison.
+//!
+//! It takes two passes over the cells, because a scheduler has to see all of them before any moves.
+
+use ringsmith_sim::ring::{CellClock, RingModel, Scheduler};
+use rustc_hash::FxHashMap;
+
+use super::hardware::{Hardware, Pin};
+use super::layout::{Flag, Layout};
+use super::program::Program;
+use super::schedule::{Options, Schedule};
+use crate::gates::{FlipFlop, Graph, Wire};
+
+/// Counts up to two.
+#[derive(Clone, Copy)]
+struct Census {
+    some: Wire,
+    several: Wire,
+}
+
+impl Census {
+    const NONE: Self = Self { some: Wire::LOW, several: Wire::LOW };
+
+    fn add(&mut self, graph: &mut Graph, bit: Wire) {
+        graph.record(|| {
+            self.several = self.several | self.some & bit;
+            self.some = self.some | bit;
+        });
+    }
+}
+
+/// The gates of the hardware that are in the program already.
+struct Copies<'a> {
+    hardware: &'a Hardware<'a>,
+    wires: FxHashMap<usize, Wire>,
+    /// The input gates among them.
+    pins: Vec<usize>,
+}
+
+impl<'a> Copies<'a> {
+    fn of(hardware: &'a Hardware<'a>) -> Self {
+        Self { hardware, wires: FxHashMap::default(), pins: Vec::new() }
+    }
+
+    fn copy(&mut self, program: &mut Program, schedule: &Schedule, root: Wire) -> Wire {
+        let Program { graph, memory } = program;
+        graph.copy(&self.hardware.circuit.graph, root, &mut self.wires, |graph, gate| {
+            self.pins.push(gate);
+            match self.hardware.pins[&gate] {
+                Pin::Stored(slot) => memory.load(graph, slot),
+                Pin::Input(cell) => schedule.input(graph, cell),
+            }
+        })
+    }
+
+    /// Lets the next stage load its inputs for itself. Gates stay, since a circuit may have logic
+    /// that every cell reads.
+    fn forget_pins(&mut self) {
+        for gate in self.pins.drain(..) {
+            self.wires.remove(&gate);
+        }
+    }
+}
+
+struct Step<'a> {
+    ring: &'a RingModel,
+    layout: Layout,
+    program: Program,
+    schedule: Schedule,
+    tokens: Census,
+    grants: Census,
+    stuck: Wire,
+    fired: Vec<Wire>,
+    wrong_output: Wire,
+    wrong_state: Wire,
+}
+
+/// The step that compares `hardware` with the model. Without hardware, the step instead leaves its
+/// inputs in memory, so that scenarios can be recorded.
+pub(super) fn program(
+    ring: &RingModel,
+    scheduler: Scheduler,
+    hardware: Option<&Hardware>,
+) -> Program {
+    let mut step = Step {
+        ring,
+        layout: Layout::of(ring),
+        program: Program::default(),
+        schedule: Schedule::new(ring, scheduler),
+        tokens: Census::NONE,
+        grants: Census::NONE,
+        stuck: Wire::constant(!ring.is_arbiter()),
+        fired: vec![Wire::LOW; ring.about().rules.len()],
+        wrong_output: Wire::LOW,
+        wrong_state: Wire::LOW,
+    };
+    for cell in 0..ring.n() {
+        step.survey(cell);
+        step.program.end_stage();
+    }
+    step.schedule.settle(&mut step.program);
+    let mut copies = hardware.map(Copies::of);
+    for cell in 0..ring.n() {
+        let expected = step.advance_model(cell);
+        if let Some(copies) = &mut copies {
+            step.compare(cell, &expected, copies);
+        }
+        if hardware.is_none() || ring.is_arbiter() {
+            step.keep_inputs(cell);
+        }
+        step.program.end_stage();
+    }
+    step.raise_flags();
+    step.program.end_stage();
+    step.program
+}
+
+impl Step<'_> {
+    /// Records the rules that every other verb runs, for one cell.
+    fn model(&mut self, cell: usize, input: Wire, tick: Wire) -> CellClock<Wire> {
+        let n = self.ring.n();
+        let [left, own, right] =
+            [cell + n - 1, cell, cell + 1].map(|near| self.load_cell(near % n));
+        self.program.graph.record(|| self.ring.clock_cell(cell, [&left, &own, &right], input, tick))
+    }
+
+    fn load_cell(&mut self, cell: usize) -> Vec<Wire> {
+        let slots = (0..self.ring.planes()).map(|plane| self.layout.state(cell, plane));
+        slots.map(|slot| self.program.load(slot)).collect()
+    }
+
+    fn survey(&mut self, cell: usize) {
+        let (idle, before) = (self.model(cell, Wire::LOW, Wire::HIGH), self.load_cell(cell));
+        let graph = &mut self.program.graph;
+        for mark in idle.marks {
+            self.tokens.add(graph, mark);
+        }
+        let mut behind = Wire::LOW;
+        if self.ring.has_own_clocks() {
+            for (&new, old) in idle.next().iter().zip(before) {
+                behind = graph.record(|| behind | new ^ old);
+            }
+        }
+        self.stuck = graph.record(|| self.stuck & !(idle.enabled | behind));
+        self.schedule.draw(&mut self.program, Options { enabled: idle.enabled, behind });
+    }
+
+    fn advance_model(&mut self, cell: usize) -> CellClock<Wire> {
+        let input = self.schedule.input(&mut self.program.graph, cell);
+        let tick = self.schedule.tick(&mut self.program.graph, cell);
+        let clock = self.model(cell, input, tick);
+        for (anywhere, &here) in self.fired.iter_mut().zip(clock.fired()) {
+            *anywhere = self.program.graph.or(*anywhere, here);
+        }
+        if self.ring.is_arbiter() {
+            self.grants.add(&mut self.program.graph, clock.output);
+        }
+        for (plane, &value) in clock.next().iter().enumerate() {
+            self.program.store(self.layout.state(cell, plane), value);
+        }
+        clock
+    }
+
+    fn compare(&mut self, cell: usize, expected: &CellClock<Wire>, copies: &mut Copies) {
+        let hardware = copies.hardware;
+        self.program.graph.stop_sharing();
+        let output = copies.copy(&mut self.program, &self.schedule, hardware.circuit.output[cell]);
+        self.wrong_output =
+            self.program.graph.record(|| self.wrong_output | output ^ expected.output);
+        for (plane, &expected) in expected.next().iter().enumerate() {
+            if let Some(flip_flop) = hardware.circuit.state_bit(cell, plane) {
+                let next = self.after_edge(flip_flop, copies);
+                self.wrong_state = self.program.graph.record(|| self.wrong_state | next ^ expected);
+            }
+        }
+        for &(slot, flip_flop) in &hardware.hidden[cell] {
+            let next = self.after_edge(flip_flop, copies);
+            self.program.store(slot, next);
+        }
+        copies.forget_pins();
+    }
+
+    fn after_edge(&mut self, flip_flop: FlipFlop, copies: &mut Copies) -> Wire {
+        let [d, q] = [flip_flop.d, flip_flop.q]
+            .map(|wire| copies.copy(&mut self.program, &self.schedule, wire));
+        let tick = self.schedule.tick(&mut self.program.graph, flip_flop.clock);
+        self.program.graph.mux(tick, d, q)
+    }
+
+    fn keep_inputs(&mut self, cell: usize) {
+        let input = self.schedule.input(&mut self.program.graph, cell);
+        self.program.store(self.layout.input(cell), input);
+        if self.ring.has_own_clocks() {
+            let tick = self.schedule.tick(&mut self.program.graph, cell);
+            self.program.store(self.layout.tick(cell), tick);
+        }
+    }
+
+    fn raise_flags(&mut self) {
+        let program = &mut self.program;
+        let [live, recovered] = [Flag::Live, Flag::Recovered].map(|flag| program.load(flag.slot()));
+        for (rule, &now) in self.fired.iter().enumerate() {
+            let before = program.load(self.layout.fired(rule));
+            let ever = program.graph.record(|| before | live & now);
+            program.store(self.layout.fired(rule), ever);
+        }
+        let legal = program.graph.and(self.tokens.some, !self.tokens.several);
+        let attention = program.graph.record(|| {
+            let ending = self.stuck | self.wrong_output | self.wrong_state;
+            let granting = self.grants.some & !legal | self.grants.several;
+            live & (ending | granting | legal ^ recovered)
+        });
+        for (flag, value) in [
+            (Flag::Attention, attention),
+            (Flag::Legal, legal),
+            (Flag::Stuck, self.stuck),
+            (Flag::WrongOutput, self.wrong_output),
+            (Flag::WrongState, self.wrong_state),
+            (Flag::Granting, self.grants.some),
+            (Flag::DoubleGrant, self.grants.several),
+        ] {
+            program.store(flag.slot(), value);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Campaigns on Verilog that cannot be widened.
+//!
+//! The model's kernel makes the very scenarios that a widened campaign would run, and Verilator
+//! takes them one by one. The counts then come from the model, cut off where the hardware differed.
+
+use std::ops::Range;
+
+use super::batch::{Batch, Watcher};
+use super::kernel::Memory;
+use super::population::{GROUP, Population};
+use super::record::{Recorder, stop};
+use crate::campaign::spread::Worker;
+use crate::campaign::{CampaignError, Tally};
+use crate::cosim::Simulator;
+
+/// The memory that one thread's recorded scenarios may take, unless a single one needs more.
+const RECORDING_BYTES: u64 = 32 << 20;
+/// What a recorded step takes, besides a bit or two for each cell.
+const BYTES_PER_STEP: u64 = 96;
+
+pub(super) struct OneAtATime<'a> {
+    population: &'a Population,
+    recorder: &'a Recorder,
+    simulator: &'a Simulator,
+    counts: Batch<'a>,
+}
+
+impl<'a> OneAtATime<'a> {
+    pub fn new(
+        population: &'a Population,
+        recorder: &'a Recorder,
+        simulator: &'a Simulator,
+    ) -> Self {
+        Self { population, recorder, simulator, counts: Batch::new(population, &recorder.kernel) }
+    }
+
+    /// How many scenarios to record together: a divisor of a group.
+    pub fn batch_size(population: &Population) -> u64 {
+        let bytes = population.steps * (BYTES_PER_STEP + population.ring.n() as u64 / 4);
+        1 << (RECORDING_BYTES / bytes).clamp(1, GROUP).ilog2()
+    }
+}
+
+impl Worker for OneAtATime<'_> {
+    fn run(&mut self, scenarios: Range<u64>) -> Result<(), CampaignError> {
+        let recorded =
+            self.recorder.record(self.population, scenarios.clone(), self.population.steps)?;
+        let mut mismatches = Mismatches(Vec::new());
+        for (number, scenario) in scenarios.clone().zip(recorded) {
+            let report = self.simulator.run(&scenario)?;
+            mismatches.0.extend(report.mismatch.map(|mismatch| (mismatch.step, number % GROUP)));
+        }
+        self.counts.run_watched(scenarios, &mut mismatches)
+    }
+
+    fn into_tally(self) -> Tally {
+        self.counts.into_tally()
+    }
+}
+
+/// The step and the lane of each.
+struct Mismatches(Vec<(u64, u64)>);
+
+impl Watcher for Mismatches {
+    fn after(&mut self, step: u64, memory: &mut Memory) {
+        for (_, lane) in self.0.iter().filter(|(at, _)| *at == step) {
+            stop(memory, 1 << lane);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Makes a failing scenario as short and as plain as it can be while it still fails under Verilator.
+
+use std::ops::Range;
+
+use ringsmith_sim::ring::{Batch, Run, Scenario, Scheduler};
+
+use crate::campaign::CampaignError;
+use crate::cosim::{Report, Simulator};
+
+/// The cell-steps that shrinking may simulate. A count, not a time, so that it is repeatable.
+const BUDGET: u64 = 200_000_000;
+/// What starting a simulation costs, as a number of steps.
+const STEPS_PER_START: u64 = 20;
+
+/// Shrinks the scenario of a failed run. Its start and its faults change only if `sets_state`.
+pub(super) fn shrink(
+    simulator: &Simulator,
+    failed: Report,
+    sets_state: bool,
+) -> Result<Report, CampaignError> {
+    let mut shrinker = Shrinker { simulator, best: failed, budget: BUDGET };
+    if sets_state {
+        shrinker.start_later()?;
+    }
+    shrinker.drop_parts(|scenario| scenario.faults.len(), without_faults)?;
+    shrinker.drop_parts(|scenario| scenario.schedule.len(), without_steps)?;
+    if sets_state {
+        shrinker.drop_parts(|scenario| ones_of_start(scenario).len(), without_ones)?;
+    }
+    Ok(shrinker.best)
+}
+
+struct Shrinker<'a> {
+    simulator: &'a Simulator,
+    best: Report,
+    budget: u64,
+}
+
+impl Shrinker<'_> {
+    /// Keeps `candidate` if it fails too, and its scheduler could have made it.
+    fn attempt(&mut self, candidate: &Scenario) -> Result<bool, CampaignError> {
+        let cost = (candidate.steps + STEPS_PER_START) * candidate.ring.n() as u64;
+        self.budget = self.budget.saturating_sub(cost);
+        let report = self.simulator.run(candidate)?;
+        let is_better = !report.passed() && obeys_scheduler(&report.scenario);
+        if is_better {
+            self.best = report;
+        }
+        Ok(is_better)
+    }
+
+    /// Hardware that keeps all its state on the state path fails in one step from the last state
+    /// in which it agreed with the model. Hardware with more state may need a longer run-up.
+    fn start_later(&mut self) -> Result<(), CampaignError> {
+        let whole = self.best.scenario.clone();
+        let mut kept = 1;
+        while kept < whole.steps && !self.attempt(&from_step(&whole, whole.steps - kept)?)? {
+            kept *= 2;
+        }
+        Ok(())
+    }
+
+    /// Tries to do without ever smaller runs of some parts of the scenario.
+    fn drop_parts(
+        &mut self,
+        count: fn(&Scenario) -> usize,
+        without: fn(&Scenario, Range<usize>) -> Option<Scenario>,
+    ) -> Result<(), CampaignError> {
+        let mut size = count(&self.best.scenario).next_power_of_two();
+        while size > 0 {
+            let mut first = 0;
+            while first < count(&self.best.scenario) && self.budget > 0 {
+                let parts = first..count(&self.best.scenario).min(first + size);
+                match without(&self.best.scenario, parts) {
+                    Some(candidate) if self.attempt(&candidate)? => {}
+                    _ => first += size,
+                }
+            }
+            size /= 2;
+        }
+        Ok(())
+    }
+}
+
+fn from_step(scenario: &Scenario, first: u64) -> Result<Scenario, CampaignError> {
+    let (mut run, mut batch) = (Run::new(scenario.first_steps(first))?, Batch::default());
+    while run.next_batch(&mut batch, usize::MAX) {}
+    let later = without_steps(scenario, 0..first as usize).expect("the last step is kept");
+    Ok(Scenario { start: run.state().clone(), ..later })
+}
+
+fn without_steps(scenario: &Scenario, steps: Range<usize>) -> Option<Scenario> {
+    let (gone, length) = (steps.start as u64..steps.end as u64, steps.len() as u64);
+    let mut shorter = scenario.clone();
+    shorter.schedule.drain(steps);
+    shorter.steps -= length;
+    shorter.faults.retain(|fault| !gone.contains(&fault.step));
+    for fault in shorter.faults.iter_mut().filter(|fault| fault.step >= gone.end) {
+        fault.step -= length;
+    }
+    (shorter.steps > 0).then_some(shorter)
+}
+
+fn without_faults(scenario: &Scenario, faults: Range<usize>) -> Option<Scenario> {
+    let mut calmer = scenario.clone();
+    calmer.faults.drain(faults);
+    Some(calmer)
+}
+
+/// The cell and the plane of each flip-flop that starts as 1.
+fn ones_of_start(Scenario { ring, start, .. }: &Scenario) -> Vec<(usize, usize)> {
+    let bits = itertools::iproduct!(0..ring.n(), 0..ring.planes());
+    bits.filter(|&(cell, plane)| start.bit(cell, plane) && ring.constant(cell, plane).is_none())
+        .collect()
+}
+
+fn without_ones(scenario: &Scenario, ones: Range<usize>) -> Option<Scenario> {
+    let mut plainer = scenario.clone();
+    for &(cell, plane) in &ones_of_start(scenario)[ones] {
+        plainer.start.flip(cell, plane);
+    }
+    Some(plainer)
+}
+
+/// With another state, the same `go` may move two cells, which a central scheduler never does.
+fn obeys_scheduler(scenario: &Scenario) -> bool {
+    let Scenario { ring, schedule, faults, .. } = scenario;
+    if scenario.scheduler != Scheduler::Central || ring.is_arbiter() {
+        return true;
+    }
+    let mut state = scenario.start.clone();
+    schedule.iter().zip(0..).all(|(stimulus, step)| {
+        for fault in faults.iter().filter(|fault| fault.step == step) {
+            state.flip(fault.cell, fault.plane);
+        }
+        let clock = ring.step(&state, stimulus);
+        state = ring.state_after(&clock);
+        clock.moves.iter().filter(|&&moves| moves).count() <= 1
+    })
+}
