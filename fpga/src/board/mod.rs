@@ -1,11 +1,15 @@
 //! Boards, built in or from a user's pin file, and the designs that go onto them.
 
+mod assembly;
 mod chip;
+mod design;
 mod pins;
 
 use std::path::{Path, PathBuf};
 
+pub use assembly::{Assembly, Serial};
 pub use chip::Chip;
+pub use design::{Design, Election};
 pub use pins::{MAX_LEDS, PinError, Pins};
 use ringsmith_constraints::{BOARDS, BoardData};
 pub use ringsmith_constraints::Storage;
@@ -48,6 +52,14 @@ pub enum BoardError {
     NoSerialPins,
     #[error("a board can hold this design only up to N = {most}, not {n}")]
     TooLarge { n: usize, most: usize },
+    #[error("a board has no link faults and a fixed deadline; use `cosim` at the rtl or gates level")]
+    SimulationOnly,
+    #[error(transparent)]
+    Election(#[from] ringsmith_sim::election::ElectionError),
+    #[error(transparent)]
+    Program(#[from] ringsmith_hdl::election::TooLarge),
+    #[error(transparent)]
+    Width(#[from] ringsmith_hdl::election::WidthError),
     #[error(transparent)]
     Hardware(#[from] ringsmith_hdl::Error),
     #[error(transparent)]

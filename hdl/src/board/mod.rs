@@ -4,6 +4,7 @@
 //! as a netlist.
 
 mod demonstration;
+mod election;
 mod monitor;
 mod pins;
 pub mod protocol;
@@ -13,6 +14,7 @@ mod timer;
 mod top;
 mod uart;
 
+pub use election::{Contest, election_board};
 pub use pins::{Fittings, MonitorSettings, Polarity, Role};
 pub use ring::ring_board;
 

@@ -25,6 +25,8 @@ enum Phase {
 }
 
 /// Knows nothing of the design but the sizes of what it sets and what it observes.
+///
+/// The bits of `command` are those of [`super::protocol`], whose constants rust-hdl cannot see.
 #[derive(LogicBlock)]
 pub(super) struct Monitor {
     pub clk: Signal<In, Clock>,
@@ -113,13 +115,15 @@ impl Logic for Monitor {
         self.identity.write_data.next = 0.into();
         self.identity.write_enable.next = false;
 
-        self.set.next = false;
-        self.flip.next = false;
-        self.step.next = false;
-        self.run.next = false;
+        self.set.next = (self.phase.q.val() == Phase::Set)
+            & self.command.q.val().get_bit(0)
+            & self.requests.available.val();
+        self.flip.next = (self.phase.q.val() == Phase::FlipMask) & self.requests.available.val();
+        self.step.next = (self.phase.q.val() == Phase::Step) & self.command.q.val().get_bit(2);
+        self.run.next = (self.phase.q.val() == Phase::Idle) & self.command.q.val().get_bit(5);
+        self.transmitter.clear_crc.next = self.phase.q.val() == Phase::Sequence;
         self.requests.take.next = false;
         self.transmitter.send.next = false;
-        self.transmitter.clear_crc.next = false;
         if self.command.q.val().get_bit(4) {
             self.transmitter.data.next = self.identity.read_data.val();
             self.last_read.next = self.last_identity.val();
@@ -130,7 +134,6 @@ impl Logic for Monitor {
 
         match self.phase.q.val() {
             Phase::Idle => {
-                self.run.next = self.command.q.val().get_bit(5);
                 self.transmitter.data.next = self.start_byte.val();
                 if self.requests.available.val() & self.transmitter.ready.val() {
                     self.transmitter.send.next = true;
@@ -138,7 +141,6 @@ impl Logic for Monitor {
                 }
             }
             Phase::Sequence => {
-                self.transmitter.clear_crc.next = true;
                 self.transmitter.data.next = self.requests.head.val();
                 if self.transmitter.ready.val() {
                     self.transmitter.send.next = true;
@@ -164,7 +166,6 @@ impl Logic for Monitor {
                     self.phase.d.next = Phase::FlipAddress;
                 } else if self.requests.available.val() {
                     self.requests.take.next = true;
-                    self.set.next = true;
                     self.index.d.next = self.index.q.val() + 1;
                     if self.index.q.val() == self.last_control.val() {
                         self.phase.d.next = Phase::FlipAddress;
@@ -183,12 +184,10 @@ impl Logic for Monitor {
             Phase::FlipMask => {
                 if self.requests.available.val() {
                     self.requests.take.next = true;
-                    self.flip.next = true;
                     self.phase.d.next = Phase::Step;
                 }
             }
             Phase::Step => {
-                self.step.next = self.command.q.val().get_bit(2);
                 self.index.d.next = 0.into();
                 self.phase.d.next = Phase::Settle;
             }

@@ -1,4 +1,163 @@
-//! Which board.
+//! Which board, and what goes onto it.
 
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use ringsmith_fpga::board::{Assembly, Board, CLOCK_HZ, DEFAULT_BAUD, Design, Election, Serial};
+use ringsmith_fpga::flow;
+use ringsmith_sim::{election, ring, typed};
+
+use super::design::{DEFAULT_SIZE, DesignOptions};
+use super::election_run::ElectionRun;
+use super::ring_run;
+use super::run::RunOptions;
+use crate::report::Context;
+
+/// A built-in board or the user's own, and its serial line.
 #[derive(clap::Args)]
-pub struct BoardOptions {}
+#[command(next_help_heading = "Board")]
+pub struct BoardChoice {
+    /// A board, as named by `ringsmith list`
+    #[arg(long, value_name = "B", conflicts_with = "pins")]
+    board: Option<String>,
+
+    /// Your own board's pin file, which names clk, led0, led1, ..., rx, tx and button
+    #[arg(long, visible_alias = "pcf", value_name = "FILE")]
+    #[arg(requires_all = ["device", "package", "clock_mhz"])]
+    pins: Option<PathBuf>,
+
+    /// Its FPGA, such as hx1k or up5k
+    #[arg(long, value_name = "D", requires = "pins", conflicts_with = "board")]
+    device: Option<String>,
+
+    /// Its FPGA's package, such as tq144 or sg48
+    #[arg(long, value_name = "P", requires = "pins", conflicts_with = "board")]
+    package: Option<String>,
+
+    /// Its clock, in MHz
+    #[arg(long, visible_alias = "clock", value_name = "F", value_parser = hertz)]
+    #[arg(requires = "pins", conflicts_with = "board")]
+    clock_mhz: Option<u32>,
+
+    /// The monitor's baud rate [default: 1000000]
+    #[arg(long, value_name = "RATE", value_parser = baud, conflicts_with = "no_monitor")]
+    baud: Option<u32>,
+
+    /// Leave out the serial monitor
+    #[arg(long)]
+    no_monitor: bool,
+}
+
+/// Reads a baud rate.
+pub fn baud(text: &str) -> Result<u32> {
+    let baud = typed::number(text)?;
+    ensure!((50..=12_000_000).contains(&baud), "a baud rate is from 50 to 12000000");
+    Ok(baud)
+}
+
+/// Reads `12`, `12.5` or `12 MHz`.
+fn hertz(text: &str) -> Result<u32> {
+    let number = text.trim().to_lowercase();
+    let mhz: f64 = (number.trim_end_matches("mhz").trim().parse().ok())
+        .context("write the clock in MHz, such as 12 or 12.5")?;
+    let hertz = (mhz * 1e6).round() as u32;
+    ensure!(CLOCK_HZ.contains(&hertz), "the clock is in MHz, from 0.001 to 500");
+    Ok(hertz)
+}
+
+impl BoardChoice {
+    /// `design` on the chosen board.
+    pub fn assemble(&self, design: Design) -> Result<Assembly> {
+        let board = match (&self.board, &self.pins, &self.device, &self.package, self.clock_mhz) {
+            (Some(name), ..) => Board::named(name)?,
+            (_, Some(pins), Some(device), Some(package), Some(clock_hz)) => {
+                Board::from_pin_file(pins, device, package, clock_hz)?
+            }
+            _ => bail!("name a board, as in `--board icestick`, or give your own with `--pins`"),
+        };
+        let monitor = Serial::Monitor(self.baud.unwrap_or(DEFAULT_BAUD));
+        Ok(Assembly::new(design, board, if self.no_monitor { Serial::Unused } else { monitor })?)
+    }
+}
+
+/// How the design is placed.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Board")]
+pub struct PlacementOptions {
+    /// Seed of the placer; another may give a faster design
+    #[arg(long, value_name = "S", value_parser = typed::number::<u16>)]
+    #[arg(default_value_t = flow::DEFAULT_SEED)]
+    pub placement_seed: u16,
+}
+
+/// The board of `cosim --level bitstream`.
+#[derive(clap::Args)]
+pub struct BoardOptions {
+    #[command(flatten)]
+    pub choice: BoardChoice,
+    #[command(flatten)]
+    pub placement: PlacementOptions,
+
+    /// Run this .bin file, and do not build one
+    #[arg(long, value_name = "FILE", conflicts_with = "placement_seed", help_heading = "Board")]
+    pub bitstream: Option<PathBuf>,
+}
+
+/// A design and the board that holds it.
+#[derive(clap::Args)]
+pub struct AssemblyOptions {
+    #[command(flatten)]
+    design: DesignOptions,
+    /// In place of DESIGN: the design that a saved scenario runs
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "sizes", "states", "arbiter"])]
+    scenario: Option<PathBuf>,
+    #[command(flatten)]
+    election: ElectionOnBoard,
+    #[command(flatten)]
+    board: BoardChoice,
+}
+
+/// The election that a board holds at power-on.
+#[derive(clap::Args)]
+struct ElectionOnBoard {
+    #[command(flatten)]
+    run: ElectionRun,
+
+    /// Width of the IDs, 8 or 16 [default: the smaller that fits]
+    #[arg(long, value_name = "B", value_parser = typed::number::<u32>)]
+    id_bits: Option<u32>,
+
+    /// Seed of the order of IDs [default: 1]
+    #[arg(long, value_name = "S", value_parser = typed::number::<u64>)]
+    seed: Option<u64>,
+}
+
+impl AssemblyOptions {
+    pub fn assembly(&self, context: &Context) -> Result<Assembly> {
+        let none = <RunOptions as clap::Args>::augment_args(clap::Command::new("run"));
+        let mut run: RunOptions =
+            clap::FromArgMatches::from_arg_matches(&none.get_matches_from([""]))?;
+        (run.seed, run.scenario) = (self.election.seed, self.scenario.clone());
+        let design = if run.is_ring(&self.design)? {
+            context.refuse::<ElectionOnBoard>("is for the election that a board starts with")?;
+            Design::Ring(match run.stored::<ring::Scenario>()? {
+                Some(scenario) => scenario.ring,
+                None => ring_run::model(&self.design, self.design.size()?.unwrap_or(DEFAULT_SIZE))?,
+            })
+        } else {
+            let mut scenario = self.election.run.scenario(&self.design, &run)?;
+            scenario.id_bits = self.election.id_bits.or(scenario.id_bits);
+            Design::Election(election(&scenario, &run)?)
+        };
+        self.board.assemble(design)
+    }
+}
+
+/// The nodes for a scenario. A saved one may have had other timing, which changes no verdict.
+pub fn election(scenario: &election::Scenario, run: &RunOptions) -> Result<Election> {
+    ensure!(
+        run.scenario.is_some() || (!scenario.reorder && scenario.slow_link.is_none()),
+        "a board's links keep their order and speed; `--reorder` and `--slow-link` are for `sim`"
+    );
+    Ok(Election::of(scenario)?)
+}

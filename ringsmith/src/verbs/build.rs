@@ -1,10 +1,99 @@
 //! The `build` verb.
 
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use ringsmith_fpga::board::Assembly;
+use ringsmith_fpga::flow::{self, Build};
+use ringsmith_sim::files::{FileError, OutputFile};
+use ringsmith_testbench::tools::Tool;
+use serde_json::json;
+
+use crate::options::board::{AssemblyOptions, PlacementOptions};
 use crate::report::{Context, Outcome};
 
+/// Make a bitstream for a board, and load it
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  ringsmith build three-bit -n 8 --board icestick -o build --flash
+  ringsmith build stages --ids 5,2,9 --pins my.pcf --device up5k --package sg48 --clock-mhz 16 -o build")]
+pub struct Args {
+    /// The folder for board.bin, and the board.v, board.pcf and board.asc that it was made from
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("`build` is not built yet")
+    /// Load the bitstream onto the board with iceprog
+    #[arg(long)]
+    flash: bool,
+
+    #[command(flatten)]
+    assembly: AssemblyOptions,
+    #[command(flatten)]
+    placement: PlacementOptions,
+}
+
+const BITSTREAM: &str = "board.bin";
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let assembly = args.assembly.assembly(context)?;
+    if args.flash {
+        Tool::Iceprog.path()?;
+    }
+    let folder = &args.output;
+    let is_new = !folder.exists();
+    let build = build_into(folder, &assembly, args.placement.placement_seed).inspect_err(|_| {
+        if is_new {
+            let _ = fs::remove_dir(folder);
+        }
+    })?;
+    let (bitstream, board) = (folder.join(BITSTREAM), assembly.board());
+    if args.flash {
+        flow::flash(&bitstream, board)
+            .with_context(|| format!("{} was built, but not loaded", bitstream.display()))?;
+    }
+
+    let (usage, chip) = (build.placement.usage, board.chip);
+    let fmax_mhz = build.placement.fmax_mhz.map(|mhz| (mhz * 100.0).round() / 100.0);
+    let json = json!({
+        "bitstream": bitstream.to_string_lossy(),
+        "board": board.name,
+        "n": assembly.design().n(),
+        "logic_cells": usage.logic_cells,
+        "flip_flops": usage.flip_flops,
+        "brams": usage.brams,
+        "fmax_mhz": fmax_mhz,
+        "baud": assembly.baud(),
+        "flashed": args.flash,
+    });
+    let fmax = fmax_mhz.map_or("no limit".into(), |mhz| format!("{mhz} MHz"));
+    let monitor = assembly.baud().map_or("none".into(), |baud| format!("{baud} baud"));
+    let lines = [
+        format!("{} on the {} ({chip})", assembly.design(), board.name),
+        format!("  logic cells  {} of {}", usage.logic_cells, chip.logic_cells),
+        format!("  flip-flops   {}", usage.flip_flops),
+        format!("  block RAMs   {} of {}", usage.brams, chip.brams),
+        format!("  Fmax         {fmax}, for a clock of {} MHz", board.clock_mhz()),
+        format!("  monitor      {monitor}"),
+        format!("  bitstream    {}{}", bitstream.display(), if args.flash { ", loaded" } else { "" }),
+    ];
+    context.print(&json, lines.join("\n"))?;
+    Ok(Outcome::Passed)
+}
+
+/// Opens the files first, so that an unwritable folder is reported before the long work.
+fn build_into(folder: &Path, assembly: &Assembly, seed: u16) -> Result<Build> {
+    fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
+    let open = |name| OutputFile::create(&folder.join(name));
+    let mut files = [open("board.v")?, open("board.pcf")?, open("board.asc")?, open(BITSTREAM)?];
+    let build = flow::build(assembly, seed)?;
+    let asc = build.placement.asc_path();
+let routed = fs::read(&asc).map_err(|cause| FileError::reading(&asc, cause))?;
+let (verilog, pins) = (assembly.text()?, assembly.board().pins.to_pcf());
+    for (file, bytes) in files.iter_mut().zip([verilog.as_bytes(), pins.as_bytes(), &routed, &build.bitstream]) {
+        file.write_all(bytes).map_err(|cause| FileError::writing(file.path(), cause))?;
+    }
+    files.into_iter().try_for_each(OutputFile::commit)?;
+    Ok(build)
 }

@@ -1,8 +1,83 @@
-//! One side of the `cosim` verb.
+//! `cosim --level bitstream`: the board's `.bin`, unpacked again and reached through its monitor.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, ensure};
+use ringsmith_fpga::board::Design;
+use ringsmith_fpga::flow;
+use ringsmith_fpga::monitor::{Monitor, MonitorError, RingBoard};
+use ringsmith_fpga::virtual_board::VirtualBoard;
+use ringsmith_sim::files::FileError;
+use serde_json::json;
+
+use super::cosim::Args;
+use super::ring::cosim::Subject;
+use crate::options::ring_run::Traces;
+use super::{election, monitor, ring};
 use crate::report::{Context, Outcome};
-use crate::verbs::cosim::Args;
 
-pub fn run(_args: &Args, _context: &Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this is not built yet")
+/// Several times the bitstream of the largest iCE40.
+const MAX_BITSTREAM_BYTES: u64 = 1 << 20;
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let reason = "cannot be used with `--level bitstream`, which runs what `build` makes";
+    ensure!(args.hardware.name.is_none(), "`--name` {reason}");
+    ensure!(args.hardware.style.is_none(), "`--style` {reason}");
+    
+    context.refuse::<election::cosim::Options>(reason)?;
+    // Nothing is lost between pins that are simulated, so only the design can be at fault.
+    validate(args, context).or_else(|error| match error.downcast_ref() {
+        Some(cause @ MonitorError::Faulty(_)) => {
+            let json = json!({ "verdict": "fail", "mismatch": null, "cause": cause.to_string() });
+            context.print(&json, format_args!("fail: {cause}"))?;
+            Ok(Outcome::Failed)
+        }
+        _ => Err(error),
+    })
+}
+
+fn validate(args: &Args, context: &Context) -> Result<Outcome> {
+    if args.run.is_ring(&args.design)? {
+        ensure!(args.hardware.id_bits.is_none(), "`--id-bits` {}", super::ELECTIONS_ONLY);
+        let scenario = args.ring_run.scenario(&args.design, &args.run)?;
+        let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
+let (monitor, subject) = configure(args, Design::Ring(scenario.ring.clone()))?;
+        let mut board = RingBoard::new(monitor, &scenario.ring)?;
+        return ring::cosim::drive(&mut board, &scenario, traces, &args.run, subject, context);
+    }
+    monitor::refuse_traces(&args.run)?;
+    let scenario = election::cosim::scenario(args)?;
+    let (monitor, subject) = configure(args, Design::Election(crate::options::board::election(&scenario, &args.run)?))?;
+    monitor::elect(monitor, &scenario, &args.run, subject, context)
+}
+
+/// Builds or reads the bitstream, and raises the monitor of a simulated chip that holds it.
+fn configure(args: &Args, design: Design) -> Result<(Monitor, Subject)> {
+    let assembly = args.board.choice.assemble(design)?;
+    let baud = assembly.baud().context(
+        "`--level bitstream` reaches the design through its monitor, so leave out `--no-monitor`",
+    )?;
+    let bitstream = match &args.board.bitstream {
+        Some(path) => read(path)?,
+        None => flow::build(&assembly, args.board.placement.placement_seed)?.bitstream,
+    };
+    let board = assembly.board();
+    let chip = VirtualBoard::from_bitstream(&bitstream, board, baud)
+        .with_context(|| format!("cannot run the bitstream as one for the {}", board.name))?;
+    let subject = Subject {
+text: format!("the bitstream for the {}, unpacked and driven through its pins", board.name),
+json: json!({ "level": "bitstream", "board": board.name }),
+};
+Ok((Monitor::connect(chip)?, subject))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BITSTREAM_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| FileError::reading(path, cause))?;
+    ensure!(bytes.len() as u64 <= MAX_BITSTREAM_BYTES, "{} is too large for an iCE40", path.display());
+    Ok(bytes)
 }

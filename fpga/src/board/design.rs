@@ -1,0 +1,147 @@
+//! What can go onto a board.
+
+use std::fmt;
+
+use ringsmith_hdl::board::{Contest, Fittings, election_board, ring_board};
+use ringsmith_hdl::election::{self, IdWidth, Image};
+use ringsmith_hdl::netlist;
+use ringsmith_hdl::ring::Ring;
+use ringsmith_sim::election::Scenario;
+use ringsmith_sim::ring::RingModel;
+use ringsmith_testbench::tools::cache::Key;
+
+use super::BoardError;
+use crate::monitor::Identity;
+
+/// The identity has room for this much of a protocol's name.
+const NAME_CHARACTERS: usize = 40;
+const DIGEST_CHARACTERS: usize = 8;
+
+/// A token ring or an election.
+#[derive(Debug, Clone)]
+pub enum Design {
+    /// A token ring, bare or as an arbiter.
+    Ring(RingModel),
+    /// A ring of nodes.
+    Election(Election),
+}
+
+/// A ring of nodes, and the election that they hold at power-on.
+#[derive(Debug, Clone)]
+pub struct Election {
+    /// The protocol's name.
+    pub name: String,
+    /// The protocol's machine code.
+    pub image: Image,
+    /// The width of the IDs, which must fit it.
+    pub width: IdWidth,
+    /// Whether each node has its ports swapped.
+    pub swapped: Vec<bool>,
+    /// The IDs and initiators.
+    pub contest: Contest,
+}
+
+impl Election {
+    /// The nodes that a scenario needs, with its IDs and initiators. A board keeps its own timing.
+    pub fn of(scenario: &Scenario) -> Result<Self, BoardError> {
+        scenario.validate()?;
+        if !scenario.link_faults.is_empty() || scenario.deadline.is_some() {
+            return Err(BoardError::SimulationOnly);
+        }
+        let largest_id = scenario.ids.iter().copied().max().unwrap_or(0);
+        let each_node = |chosen: &[usize]| {
+            let mut nodes = vec![false; scenario.ids.len()];
+            chosen.iter().for_each(|&node| nodes[node] = true);
+            nodes
+        };
+        Ok(Self {
+            name: scenario.protocol.name().into(),
+            image: election::compile(scenario.protocol.program())?,
+            width: IdWidth::choose(scenario.id_bits.map(|bits| bits as usize), largest_id)?,
+            swapped: each_node(&scenario.swapped),
+            contest: Contest { ids: scenario.ids.clone(), initiators: each_node(&scenario.initiators) },
+        })
+    }
+
+    /// The ring of nodes, without the board around it.
+    pub fn hardware(&self) -> Result<election::Ring, ringsmith_hdl::Error> {
+        let ring = election::Ring::new(&self.image, self.width, self.contest.ids.len())?;
+        Ok(ring.with_swapped(|node| self.swapped[node]))
+    }
+
+    /// What a board that holds these nodes says of itself.
+    pub fn identity(&self) -> Identity {
+        let code = Key::new("code").with_all(self.image.words().map(u16::to_le_bytes)).digest();
+        let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
+        Identity::Election {
+            design: self.name.chars().take(NAME_CHARACTERS).map(plain).collect(),
+            n: self.contest.ids.len(),
+            id_bits: self.width.bits(),
+            swapped: self.swapped.iter().rev().fold(0, |mask, &bit| mask << 1 | u64::from(bit)),
+            code: code[..DIGEST_CHARACTERS].into(),
+        }
+    }
+}
+
+impl Design {
+    /// The number of cells or nodes.
+    pub fn n(&self) -> usize {
+        match self {
+            Self::Ring(ring) => ring.n(),
+            Self::Election(election) => election.contest.ids.len(),
+        }
+    }
+
+    /// What a board that holds this design says of itself.
+    pub fn identity(&self) -> Identity {
+        match self {
+            Self::Ring(ring) => Identity::of_ring(ring),
+            Self::Election(election) => election.identity(),
+        }
+    }
+
+    /// The first `n` cells or nodes as a ring of their own. Each is as large as before.
+    pub(crate) fn shortened(&self, n: usize) -> Self {
+        match self {
+            Self::Ring(ring) => {
+                let mut short = RingModel::new(ring.name(), n, ring.states());
+                if ring.is_arbiter() {
+                    short = short.and_then(RingModel::with_arbiter);
+                }
+                Self::Ring(short.expect("only the size differs"))
+            }
+            Self::Election(election) => {
+                let mut short = election.clone();
+                short.swapped.truncate(n);
+                short.contest.ids.truncate(n);
+                short.contest.initiators = vec![true; n];
+                Self::Election(short)
+            }
+        }
+    }
+
+    pub(super) fn on_board(
+        &self,
+        fittings: &Fittings,
+    ) -> Result<netlist::Design, ringsmith_hdl::Error> {
+        match self {
+            Self::Ring(model) => {
+                let ring = Ring::new(model.name(), model.n(), model.states())?;
+                ring.ensure_enough_states()?;
+                ring_board(&ring, model.is_arbiter(), fittings)
+            }
+            Self::Election(election) => {
+                Ok(election_board(&election.hardware()?, &election.contest, fittings))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Design {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Ring(ring) => ring.fmt(out),
+            Self::Election(election) => write!(out, "{} election on {} nodes", election.name, self.n()),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What a board says that it holds.
+
+use std::fmt;
+
+use itertools::Itertools;
+use ringsmith_hdl::board::protocol::{IDENTITY_BYTES, VERSION};
+use ringsmith_sim::ring::RingModel;
+use serde::{Deserialize, Serialize};
+
+/// The design on a board.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Identity {
+    /// A token ring.
+    Ring {
+        /// Its name in the catalogue.
+        design: String,
+        /// The number of cells.
+        n: usize,
+        /// K, for a design that has one.
+        states: Option<u32>,
+        /// Whether it is wrapped as an arbiter.
+        arbiter: bool,
+    },
+    /// A ring of election nodes.
+    Election {
+        /// The protocol's name.
+        design: String,
+        /// The number of nodes.
+        n: usize,
+        /// The width of an ID.
+        id_bits: usize,
+        /// One bit for each node whose ports are swapped.
+        swapped: u64,
+        /// A digest of the machine code, since a user's protocol may change and keep its name.
+        code: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Versioned<'a> {
+    ringsmith: u32,
+    #[serde(flatten)]
+    identity: &'a Identity,
+}
+
+/// Why the bytes from a board are no identity that this host knows.
+pub(super) enum Unknown {
+    Version(u64),
+    Malformed,
+}
+
+impl Identity {
+    /// The identity of a board that holds `ring`.
+    pub fn of_ring(ring: &RingModel) -> Self {
+        let (design, arbiter) = (ring.name().into(), ring.is_arbiter());
+        Self::Ring { design, n: ring.n(), states: ring.states(), arbiter }
+    }
+
+    /// The contents of the board's identity ROM.
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let versioned = Versioned { ringsmith: VERSION, identity: self };
+        let mut bytes = serde_json::to_vec(&versioned).expect("an identity is plain data");
+        assert!(bytes.len() <= IDENTITY_BYTES, "names are shortened to fit");
+        bytes.resize(IDENTITY_BYTES, b' ');
+        bytes
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Unknown> {
+        let json: serde_json::Value = serde_json::from_slice(bytes).or(Err(Unknown::Malformed))?;
+        match json["ringsmith"].as_u64().ok_or(Unknown::Malformed)? {
+            version if version != u64::from(VERSION) => Err(Unknown::Version(version)),
+            _ => serde_json::from_value(json).or(Err(Unknown::Malformed)),
+        }
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Ring { design, n, states, arbiter } => {
+                let kind = if *arbiter { "arbiter" } else { "ring" };
+                write!(out, "{} {kind} of {n}", design.escape_debug())?;
+                states.map_or(Ok(()), |states| write!(out, " with {states} states"))
+            }
+            Self::Election { design, n, id_bits, swapped, code } => {
+                let (design, code) = (design.escape_debug(), code.escape_debug());
+                write!(out, "{design} election (code {code}) on {n} nodes with {id_bits}-bit IDs")?;
+                let swapped = (0..u64::BITS).filter(|node| swapped >> node & 1 == 1).join(",");
+                if swapped.is_empty() { Ok(()) } else { write!(out, " and --swap {swapped}") }
+            }
+        }
+    }
+}

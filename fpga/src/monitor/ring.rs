@@ -1,0 +1,237 @@
+//! A token ring on a board, as a device that can be loaded, clocked and read.
+
+use std::iter::once;
+
+use itertools::Itertools;
+use ringsmith_hdl::board::protocol::{FLIP, READ, RUN, SET, STEP};
+use ringsmith_sim::ring::view::live::LiveRing;
+use ringsmith_sim::ring::{Fault, RingModel, State, Stimulus};
+use ringsmith_testbench::cosim::Device;
+
+use super::frame::Command;
+use super::link::{Link, Traffic};
+use super::{Identity, Monitor, MonitorError, bits};
+
+/// The replies to one batch of steps. The line idles for one round trip between batches.
+const BATCH_BYTES: usize = 1 << 16;
+
+/// The ring on a board.
+///
+/// After a lost frame it puts the board back in the last state that it read from it, and repeats
+/// the steps from there. Nothing that it returns comes from the model.
+pub struct RingBoard {
+    link: Link,
+    ring: RingModel,
+    /// The state from which the next step is to start. Each cell's bits lie together.
+    wanted: Vec<u8>,
+    /// The state that the board is in, unless a frame has been lost since it was read.
+    held: Option<Vec<u8>>,
+}
+
+/// One look at the ring, with these inputs applied.
+struct Look {
+    control: Vec<u8>,
+    after_edge: bool,
+}
+
+impl RingBoard {
+    /// Takes the ring over from the demonstration, if the board holds `ring`.
+    pub fn new(monitor: Monitor, ring: &RingModel) -> Result<Self, MonitorError> {
+        let link = monitor.holding(Identity::of_ring(ring))?;
+        let mut board = Self { link, ring: ring.clone(), wanted: Vec::new(), held: None };
+        board.stop()?;
+        Ok(board)
+    }
+
+    /// What has crossed the line so far.
+    pub fn traffic(&self) -> Traffic {
+        self.link.traffic()
+    }
+
+    /// The bytes that the board must send for each step, which bound the rate of steps.
+    pub fn bytes_per_step(&self) -> usize {
+        self.observed_bytes() * (1 + usize::from(self.ring.is_arbiter()))
+    }
+
+    /// Lets the ring run at the board's full speed with one step's `input`, until [`Self::stop`].
+    pub fn run_freely(&mut self, input: &[u64]) -> Result<(), MonitorError> {
+        self.look(&[self.at_rest()])?;
+        let bytes = once(SET | RUN).chain(self.control(input)).collect();
+        self.held = None;
+        self.link.insist(Command { bytes, reads: 0 }).map(drop)
+    }
+
+    /// Halts the ring, so that the next step starts from wherever it has got to.
+    pub fn stop(&mut self) -> Result<(), MonitorError> {
+        let observed = self.link.insist(self.plain_read())?;
+        self.accept(&observed);
+        Ok(())
+    }
+
+    fn state_bits(&self) -> usize {
+        self.ring.n() * self.ring.planes()
+    }
+
+    fn observed_bytes(&self) -> usize {
+        (self.state_bits() + self.ring.n()).div_ceil(8)
+    }
+
+    fn plain_read(&self) -> Command {
+        Command { bytes: vec![READ], reads: self.observed_bytes() }
+    }
+
+    fn at_rest(&self) -> Look {
+        Look { control: self.control(&vec![0; self.ring.input_words()]), after_edge: false }
+    }
+
+    fn control(&self, input: &[u64]) -> Vec<u8> {
+        let planes = input.chunks(self.ring.plane_words());
+        let cells = 0..self.ring.n();
+        let levels = planes.cartesian_product(cells);
+        bits::pack(levels.map(|(plane, cell)| plane[cell / 64] >> (cell % 64) & 1 == 1))
+    }
+
+    fn state_in(&self, observed: &[u8]) -> Vec<u8> {
+        bits::pack((0..self.state_bits()).map(|index| bits::bit(observed, index)))
+    }
+
+    fn accept(&mut self, observed: &[u8]) {
+        self.wanted = self.state_in(observed);
+        self.held = Some(self.wanted.clone());
+    }
+
+    /// What the board shows at each look, starting from the wanted state.
+    fn look(&mut self, looks: &[Look]) -> Result<Vec<Vec<u8>>, MonitorError> {
+        let mut seen = Vec::with_capacity(looks.len());
+        while seen.len() < looks.len() {
+            let Some(held) = self.held.take() else {
+                let observed = self.link.exchange(&[self.plain_read()])?.pop();
+                self.held = observed.map(|observed| self.state_in(&observed));
+                continue;
+            };
+            let mut commands = flips(&held, &self.wanted);
+            let flips = commands.len();
+            commands.extend(self.commands(&looks[seen.len()..]));
+            let replies = self.link.exchange(&commands)?;
+            let complete = replies.len() == commands.len();
+            if let Some(last) = replies.iter().skip(flips).next_back() {
+                self.link.made_progress();
+                self.accept(last);
+            }
+            self.held.take_if(|_| !complete);
+            seen.extend(replies.into_iter().skip(flips));
+        }
+        Ok(seen)
+    }
+
+    fn commands(&self, looks: &[Look]) -> Vec<Command> {
+        let previous = once(None).chain(looks.iter().map(|look| Some(&look.control)));
+        let command = |(look, previous): (&Look, _)| {
+            let action = if look.after_edge { STEP | READ } else { READ };
+            let bytes = if previous == Some(&look.control) {
+                vec![action]
+            } else {
+                [&[action | SET], &look.control[..]].concat()
+            };
+            Command { bytes, reads: self.observed_bytes() }
+        };
+        looks.iter().zip(previous).map(command).collect()
+    }
+
+    /// Fills a frame's planes of state and output.
+    fn unpack(&self, observed: &[u8], frame: &mut [u64]) {
+        let planes = self.ring.planes();
+        let mut words = frame.chunks_mut(self.ring.plane_words());
+        for (plane, words) in (0..planes).zip(&mut words) {
+            self.fill(words, |cell| {
+                let flip_flop = || bits::bit(observed, cell * planes + plane);
+                self.ring.constant(cell, plane).unwrap_or_else(flip_flop)
+            });
+        }
+        words.for_each(|words| self.unpack_output(observed, words));
+    }
+
+    fn unpack_output(&self, observed: &[u8], words: &mut [u64]) {
+        self.fill(words, |cell| bits::bit(observed, self.state_bits() + cell));
+    }
+
+    fn fill(&self, words: &mut [u64], level: impl Fn(usize) -> bool) {
+        words.fill(0);
+        (0..self.ring.n()).for_each(|cell| words[cell / 64] |= u64::from(level(cell)) << (cell % 64));
+    }
+}
+
+fn flips(held: &[u8], wanted: &[u8]) -> Vec<Command> {
+    let masks = (0..=u8::MAX).zip(held.iter().zip(wanted).map(|(held, wanted)| held ^ wanted));
+    let flip = |(address, mask)| Command { bytes: vec![FLIP, address, mask], reads: 0 };
+    masks.filter(|&(_, mask)| mask != 0).map(flip).collect()
+}
+
+impl Device for RingBoard {
+    type Error = MonitorError;
+
+    fn load(&mut self, state: &State) -> Result<(), MonitorError> {
+        let flip_flops = (0..self.ring.n()).cartesian_product(0..self.ring.planes());
+        self.wanted = bits::pack(flip_flops.map(|(cell, plane)| state.bit(cell, plane)));
+        Ok(())
+    }
+
+    fn flip(&mut self, fault: Fault) -> Result<(), MonitorError> {
+        let index = fault.cell * self.ring.planes() + fault.plane;
+        self.wanted[index / 8] ^= 1 << (index % 8);
+        Ok(())
+    }
+
+    fn read(&mut self, frame: &mut [u64]) -> Result<(), MonitorError> {
+        let seen = self.look(&[self.at_rest()])?;
+        self.unpack(&seen[0], frame);
+        Ok(())
+    }
+
+    fn run(&mut self, steps: usize, inputs: &[u64], frames: &mut [u64]) -> Result<(), MonitorError> {
+        // An arbiter's grant follows its requests at once, so it is read before the edge too.
+        let moments: &[bool] = if self.ring.is_arbiter() { &[false, true] } else { &[true] };
+        let inputs = inputs.chunks(self.ring.input_words()).take(steps);
+        let looks = (inputs.cartesian_product(moments))
+            .map(|(input, &after_edge)| Look { control: self.control(input), after_edge })
+            .collect_vec();
+        let seen = self.look(&looks)?;
+        let frames = frames.chunks_mut(self.ring.frame_words());
+        for (seen, frame) in seen.chunks(moments.len()).zip(frames) {
+            self.unpack(&seen[moments.len() - 1], frame);
+            if let [before, _] = seen {
+                let last_plane = frame.len() - self.ring.plane_words();
+                self.unpack_output(before, &mut frame[last_plane..]);
+            }
+        }
+        Ok(())
+    }
+
+    fn batch_steps(&self) -> usize {
+        BATCH_BYTES / self.bytes_per_step()
+    }
+}
+
+impl LiveRing for RingBoard {
+    type Error = MonitorError;
+
+    fn ring(&self) -> &RingModel {
+        &self.ring
+    }
+
+    fn read(&mut self) -> Result<State, MonitorError> {
+        let mut frame = vec![0; self.ring.frame_words()];
+        Device::read(self, &mut frame)?;
+        Ok(self.ring.state_from_words(&frame))
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), MonitorError> {
+        Device::load(self, state)
+    }
+
+    fn step(&mut self, stimulus: &Stimulus) -> Result<(), MonitorError> {
+        let planes = once(&stimulus.input).chain(&stimulus.ticks);
+        let input = planes.flat_map(|cells| cells.words()).copied().collect_vec();
+        self.look(&[Look { control: self.control(&input), after_edge: true }]).map(drop)
+    }
+}
