@@ -8,6 +8,8 @@ mod relation;
 mod search;
 mod sets;
 
+use std::ops::RangeInclusive;
+
 use indicatif::HumanBytes;
 
 use self::cell_table::CellTables;
@@ -21,8 +23,8 @@ pub const MAX_STATE_BITS: usize = 63;
 
 /// Rings up to this size are searched without sizing the job first.
 const SMALL_STATE_BITS: usize = 24;
-/// Sizing stops at the first smaller ring that needs this much, which takes a fraction of a second.
-const TRIAL_BYTES: u64 = 4 << 20;
+/// The smaller searches that an estimate is based on. The largest takes under a second.
+const TRIAL_BYTES: RangeInclusive<u64> = 1 << 20..=32 << 20;
 
 /// What the search found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,21 +179,21 @@ pub fn ensure_fits(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Resul
         let mut trial = Search::new(&ring.resized(n), scheduler, DEFAULT_MEMORY);
         trial.run()?;
         needs.push(trial.bytes() as f64);
-        if trial.bytes() > TRIAL_BYTES && n > 2 {
-            // Odd and even sizes grow differently, so the rate spans two where it can.
-            let last = needs.len() - 1;
-            let span = last.min(2);
-            let rate = (needs[last] / needs[last - span]).powf(1.0 / span as f64);
-            let estimate = (needs[last] * rate.powi((ring.n() - n) as i32)) as u64;
-            if estimate > memory {
-                return Err(CheckError::WouldNotFit {
-                    ring: ring.to_string(),
-                    bits,
-                    estimate,
-                    limit: memory,
-                });
-            }
+        if n == 2 || trial.bytes() < *TRIAL_BYTES.start() {
+            continue;
+        }
+        // Odd and even sizes grow differently, so the rate spans two where it can.
+        let last = needs.len() - 1;
+        let span = last.min(2);
+        let rate = (needs[last] / needs[last - span]).powf(1.0 / span as f64);
+        let estimate = (needs[last] * rate.powi((ring.n() - n) as i32)) as u64;
+        if estimate <= memory {
             break;
+        }
+        // The rate falls as rings grow, so a larger trial may yet show that the search fits.
+        if needs[last] * rate > *TRIAL_BYTES.end() as f64 {
+            let ring = ring.to_string();
+            return Err(CheckError::WouldNotFit { ring, bits, estimate, limit: memory });
         }
     }
     Ok(())

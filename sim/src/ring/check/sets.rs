@@ -142,10 +142,11 @@ impl Sets {
         None
     }
 
-    /// The memory that the sets take.
+    /// The memory that the sets take, with the index at its average size.
     pub fn bytes(&self) -> u64 {
-        let words = self.levels.iter().map(|level| level.children.len() + level.index.len());
-        (words.sum::<usize>() * size_of::<Set>()) as u64
+        const INDEX_SLOTS: usize = 4;
+        let words = |level: &Level| level.children.len() / level.values * (level.values + INDEX_SLOTS);
+        (self.levels.iter().map(words).sum::<usize>() * size_of::<Set>()) as u64
     }
 
     /// Forgets the remembered results if they take more than `bytes`.
