@@ -46,7 +46,7 @@ impl Logic for ThreeBit {
         comment!(
             "Written without `if`, so that synthesis spends no clock enable on a single cell."
         );
-        self.e.d.next = self.e.q.val() ^ (self.x.val() | self.y.val() | self.z.val());
+        self.e.d.next = self.e.q.val() ^ self.moves.val();
         self.t.d.next = self.t.q.val() ^ self.z.val();
         self.ready.d.next = self.y.val() | (self.ready.q.val() & !self.x.val() & !self.z.val());
     }
