@@ -19,6 +19,7 @@ pub(crate) struct Defined<T> {
 
 pub(crate) struct Items {
     pub source: Arc<Source>,
+    pub prelude: Arc<Source>,
     pub functions: BTreeMap<String, Defined<syn::ItemFn>>,
     pub constants: BTreeMap<String, Defined<syn::ItemConst>>,
     pub layout: MessageLayout,
@@ -33,6 +34,7 @@ impl Items {
         let bare_word = MessageKind { name: "Word".into(), fields: vec!["0".into()] };
         let mut items = Self {
             source: source.clone(),
+            prelude: Arc::new(Builtin::PRELUDE.source()),
             functions: BTreeMap::new(),
             constants: BTreeMap::new(),
             layout: MessageLayout { kinds: vec![bare_word] },
@@ -40,7 +42,7 @@ impl Items {
             oriented: false,
             unordered: false,
         };
-        items.add_file(&Arc::new(Builtin::PRELUDE.source()))?;
+        items.add_file(&items.prelude.clone())?;
         items.add_file(source)?;
         Ok(items)
     }

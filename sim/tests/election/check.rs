@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use ringsmith_protocol::Builtin;
 use ringsmith_sim::election::{Failure, Network, Port, Protocol, Scenario, Waiting, check};
 
@@ -35,45 +35,78 @@ fn the_witness_of_a_worst_case_replays() {
     }
 }
 
-/// The most messages over every interleaving, with no reduction but a memory of what each node took.
-fn unreduced(network: &Network, taken: Vec<Vec<u8>>, seen: &mut BTreeSet<Vec<Vec<u8>>>) -> u64 {
+/// The most messages over every interleaving, or `None` if one fails. Its only reduction is to
+/// skip a state in which each node has taken from the same ports in the same order.
+fn unreduced(
+    scenario: &Scenario,
+    network: &Network,
+    taken: Vec<Vec<u8>>,
+    seen: &mut BTreeSet<Vec<Vec<u8>>>,
+) -> Option<u64> {
     if !seen.insert(taken.clone()) {
-        return 0;
+        return Some(0);
     }
-    let mut most = network.report().messages;
+    let (mut most, mut at_rest) = (network.report().messages, true);
     for (node, port) in (0..taken.len()).cartesian_product(Port::BOTH) {
         let (mut next, mut taken) = (network.clone(), taken.clone());
-        let done = matches!(network.waiting(node), Waiting::Done(_));
-        if !done && next.take(node, port, |_| {}).unwrap().is_some() {
-            taken[node].push(port as u8);
-            most = most.max(unreduced(&next, taken, seen));
+        let roused = scenario.initiators.contains(&node) || next.pending(node, port).count() > 0;
+        let moved = match network.waiting(node) {
+            Waiting::Done(_) => false,
+            Waiting::Asleep => roused && next.wake(node, |_| {}).unwrap(),
+            _ => next.take(node, port, |_| {}).unwrap().is_some(),
+        };
+        if moved {
+            taken[node].push(if network.waiting(node) == Waiting::Asleep { 2 } else { port as u8 });
+            most = most.max(unreduced(scenario, &next, taken, seen)?);
+            at_rest = false;
         }
     }
-    most
+    (!at_rest || network.report().leader.is_ok()).then_some(most)
+}
+
+/// Returns whether the protocol elects.
+fn agrees_with_brute_force(protocol: &Protocol, n: usize) -> bool {
+    let swaps = (0..n).powerset().filter(|nodes| nodes.is_empty() || !protocol.program().oriented);
+    let mut rings = iproduct!((1..n as u32).permutations(n - 1), swaps, (0..n).powerset().skip(1));
+    let most = rings.try_fold(0, |most, (others, swapped, initiators)| {
+        let plain = Scenario::new(protocol.clone(), [vec![0], others].concat());
+        let scenario = Scenario { swapped, initiators, ..plain };
+        let (network, taken) = (Network::new(&scenario).unwrap(), vec![Vec::new(); n]);
+        Some(unreduced(&scenario, &network, taken, &mut BTreeSet::new())?.max(most))
+    });
+    let finding = check(protocol, n).unwrap();
+    assert_eq!(finding.worst_messages.ok().map(|_| finding.worst_with_any_initiators), most);
+    most.is_some()
 }
 
 #[test]
-fn the_reduction_loses_no_schedule() {
-    let tracking_in_order =
-        Builtin::named("stages-tracking").unwrap().source().text.replace("#![unordered]", "");
-    let protocols = [
-        (written(&tracking_in_order), 3),
-        (builtin("alternate-unoriented"), 4),
-        (builtin("hirschberg-sinclair"), 2),
-    ];
-    for (protocol, n) in protocols {
-        let mut most = 0;
-        for (others, swapped) in
-            (1..n as u32).permutations(n - 1).cartesian_product((0..n).powerset())
-        {
-            let scenario =
-                Scenario { swapped, ..Scenario::new(protocol.clone(), [vec![0], others].concat()) };
-            let mut network = Network::new(&scenario).unwrap();
-            (0..n).for_each(|node| assert!(network.wake(node, |_| {}).unwrap()));
-            most = most.max(unreduced(&network, vec![Vec::new(); n], &mut BTreeSet::new()));
-        }
-        assert_eq!(check(&protocol, n).unwrap().worst_messages, Ok(most), "{}", protocol.name());
-    }
+fn the_reduction_loses_no_costly_schedule() {
+    let tracking = Builtin::named("stages-tracking").unwrap().source().text;
+    assert!(agrees_with_brute_force(&written(&tracking.replace("#![unordered]", "")), 3));
+    assert!(agrees_with_brute_force(&builtin("alternate-unoriented"), 3));
+    assert!(agrees_with_brute_force(&builtin("hirschberg-sinclair"), 3));
+}
+
+#[test]
+fn the_reduction_loses_no_order_of_arrivals() {
+    // Node 1 panics after one sequence of five ports, which some schedule may or may not produce.
+    let text = Builtin::named("hirschberg-sinclair").unwrap().source().text;
+    let elects = (32..64).step_by(5).map(|forbidden| {
+        let watch = format!(
+            "= receive_either();
+            if id == 1 && history < 32 {{
+                history += history;
+                if port == Right {{ history += 1; }}
+                assert!(history != {forbidden});
+            }}"
+        );
+        let text = text
+            .replace("enum Message", "#![oriented] enum Message")
+            .replace("let mut reach = 0;", "let (mut reach, mut history) = (0, 1);")
+            .replace("= receive_either();", &watch);
+        agrees_with_brute_force(&written(&text), 3)
+    });
+    assert_eq!(elects.collect::<BTreeSet<_>>().len(), 2, "both verdicts should occur");
 }
 
 fn failure_after(name: &str, from: &str, to: &str, n: usize) -> (Failure, Scenario) {

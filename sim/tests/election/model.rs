@@ -2,7 +2,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ringsmith_protocol::Builtin;
 use ringsmith_sim::election::{
-    Bound, Event, Failure, Protocol, Role, Scenario, compare, shuffled_ids,
+    Bound, Event, Failure, Packet, Protocol, Role, Scenario, compare, shuffled_ids,
 };
 use ringsmith_sim::scenario::{ScenarioFile, to_json};
 
@@ -94,21 +94,23 @@ fn stages_and_bits_are_tallied() {
     assert_eq!(tallies("stages-feedback"), [(4, 10, 8 * 9 + 2), (1, 8, 8 * 9)]);
 }
 
-/// An order on which `min-max` needs its most stages, so that distances grow longest.
 #[test]
 fn distances_that_outgrow_the_word_change_nothing() {
-    let mut outgrew = false;
+    // Found by hill climbing: `min-max-plus` reaches stage 12 on it, where the distance is 377.
+    let ids = ringsmith_sim::typed::numbers(include_str!("twelve_stages.txt")).unwrap();
     for name in ["min-max-plus", "hirschberg-sinclair"] {
-        for seed in 0..40 {
-            let ids = shuffled_ids(256 - seed as usize % 2, seed).unwrap();
-            let narrow = Scenario::new(builtin(name), ids);
-            let wide = Scenario { id_bits: Some(32), ..narrow.clone() };
-            let (narrow, wide) = (run(&narrow), run(&wide));
-            outgrew |= narrow.stages.len() > 8;
-            assert_eq!((narrow.leader, narrow.messages), (wide.leader, wide.messages));
-        }
+        let narrow = Scenario::new(builtin(name), ids.clone());
+        let wide = run(&Scenario { id_bits: Some(32), ..narrow.clone() });
+        let mut longest = 0;
+        let see = |_, event| {
+            if let Event::Sent { packet: Packet::Message([_, _, distance, _]), .. } = event {
+                longest = longest.max(distance);
+            }
+        };
+        let narrow = narrow.run(see).unwrap();
+        assert_eq!(longest, 255, "{name}");
+        assert_eq!((narrow.leader, narrow.messages), (wide.leader, wide.messages));
     }
-    assert!(outgrew);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use ringsmith_sim::election::view::{Diagram, ElectionVcd, Listing, stage_table};
-use ringsmith_sim::election::{Bound, Report, Scenario};
+use ringsmith_sim::election::{Bound, ElectionError, Report, Scenario};
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::typed;
 use serde_json::json;
@@ -56,8 +56,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             vcd.iter_mut().for_each(|vcd| vcd.record(time, event));
         }),
     };
-    // A run that is interrupted, or spins, still leaves its waveform.
-    vcd.map(ElectionVcd::finish).transpose()?;
+    if let Ok(_) | Err(ElectionError::Interrupted) = report {
+        vcd.map(ElectionVcd::finish).transpose()?;
+    }
     let report = report?;
     diagram.map(|diagram| diagram.finish("ticks")).transpose()?;
     saved.map(|file| election_run::save_to(&scenario, file)).transpose()?;

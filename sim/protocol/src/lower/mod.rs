@@ -131,7 +131,9 @@ impl Lowering<'_> {
             let reason = format!("the program is too large with its calls expanded: {limit}");
             return self.refuse(node, reason);
         }
-        let position = self.position(span);
+        // A user has no copy of the prelude, so its steps are placed at their call.
+        let in_prelude = Arc::ptr_eq(&self.frame.source, &self.items.prelude);
+        let position = if in_prelude { self.here.clone() } else { self.position(span) };
         let outer = std::mem::replace(&mut self.here, position);
         self.depth += 1;
         let result = lower(self);
