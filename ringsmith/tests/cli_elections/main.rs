@@ -35,11 +35,12 @@ fn a_program_saved_on_windows_gives_the_same_run_and_places() {
     folder.write("mine.rs", LARGEST);
     let clean = folder.json("sim --program mine.rs -n 9", 0);
     assert_eq!(clean["leader_id"], 8);
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 2] = [&|text| windows(text).into(), &utf16];
-    for encode in encodings {
-        folder.write("mine.rs", encode(LARGEST));
+    let encodings = |text: &str| [windows(text).into_bytes(), utf16(text)];
+    let misspelt = LARGEST.replace("(Left)", "(left)");
+    for (right, wrong) in encodings(LARGEST).into_iter().zip(encodings(&misspelt)) {
+        folder.write("mine.rs", right);
         assert_eq!(folder.json("sim --program mine.rs -n 9", 0), clean);
-        folder.write("mine.rs", encode(&LARGEST.replace("(Left)", "(left)")));
+        folder.write("mine.rs", wrong);
         folder.refuses("sim --program mine.rs", "mine.rs:9:29: there is no value `left`");
     }
 }

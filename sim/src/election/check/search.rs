@@ -3,8 +3,7 @@
 //! In each state it follows only a *persistent set* of actions: those of a group of nodes whose
 //! choices nothing outside the group can change before one of them acts. Every complete run is then
 //! a reordering of one that is followed, with the same messages and the same end, and an endless
-//! run exists among those followed if any exists (Valmari, "Stubborn sets for reduced state space
-//! generation", 1989).
+//! run exists among those followed if any exists.
 
 use ringsmith_protocol::{Port, Program, Variable};
 use rustc_hash::FxHashMap;
