@@ -1,7 +1,5 @@
 //! Election nodes in hardware: how many fit, how fast they close, and how fast they co-simulate.
 
-use std::fs;
-
 use itertools::Itertools;
 use ringsmith_hdl::election::PROGRAM_WORDS;
 use ringsmith_protocol::Builtin;
@@ -59,10 +57,7 @@ fn every_protocol(bench: &Bench) {
 }
 
 fn cosimulation(bench: &Bench) {
-    let builds = || {
-        let kinds = fs::read_dir(bench.path("cache")).unwrap().map(|kind| kind.unwrap().path());
-        kinds.filter_map(|kind| fs::read_dir(kind).ok()).map(Iterator::count).sum::<usize>()
-    };
+    let builds = || bench.tool("find", "cache -name model.so").succeeded().stdout.lines().count();
     bench.empty_cache();
     let cold = bench.once("cosim stages --ids 5,2,9,7");
     bench.figure("first `cosim stages --ids 5,2,9,7`", format!("{:.1} s", cold.seconds));
