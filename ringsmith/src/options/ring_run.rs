@@ -238,8 +238,3 @@ impl Traces {
         svg.into_iter().chain(self.saved).try_for_each(|(file, text)| file.commit_with(text))
     }
 }
-
-/// Writes the whole contents of a file that was opened before a long job.
-pub fn commit_text(file: OutputFile, text: &str) -> Result<(), FileError> {
-    file.commit_with(text)
-}
