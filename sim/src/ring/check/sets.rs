@@ -145,7 +145,8 @@ impl Sets {
     /// The memory that the sets take, with the index at its average size.
     pub fn bytes(&self) -> u64 {
         const INDEX_SLOTS: usize = 4;
-        let words = |level: &Level| level.children.len() / level.values * (level.values + INDEX_SLOTS);
+        let words =
+            |level: &Level| level.children.len() / level.values * (level.values + INDEX_SLOTS);
         (self.levels.iter().map(words).sum::<usize>() * size_of::<Set>()) as u64
     }
 
