@@ -1,5 +1,95 @@
-//! Benchmarks.
+//! What the boards hold with the monitor, how long a build takes, and the monitor's speed.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use crate::harness::Bench;
 
-pub fn run(_bench: &mut Bench) {}
+pub fn run(bench: &mut Bench) {
+    capacity(bench);
+    bitstream_level(bench);
+    throughput(bench);
+}
+
+fn capacity(bench: &Bench) {
+    bench.empty_cache();
+    for (design, n, board, has_target) in [
+        ("three-bit", 8, "icestick", false),
+        ("three-bit", 32, "icestick", true),
+        ("stages", 3, "icestick", true),
+        ("three-bit", 256, "icebreaker", false),
+        ("stages", 16, "icebreaker", false),
+        ("three-bit", 400, "hx8k-breakout", false),
+        ("stages", 24, "hx8k-breakout", true),
+    ] {
+        let build = bench.attempt(&format!("build {design} -n {n} --board {board} -o out --json"));
+        let fits = build.status == Some(0);
+        let measured = if fits {
+            let (cells, fmax) = (&build.json()["logic_cells"], &build.json()["fmax_mhz"]);
+            format!("{cells} logic cells, {fmax} MHz, built in {:.0} s", build.seconds)
+        } else {
+            build.stderr.trim().into()
+        };
+        let what = format!("`build {design} -n {n} --board {board}`, with the monitor");
+        if has_target {
+            bench.target(what, measured, "fits", fits);
+        } else {
+            bench.figure(what, measured);
+        }
+    }
+    let again = bench.once("build three-bit -n 32 --board icestick -o out");
+    bench.figure("a repeated `build`", format!("{:.2} s", again.seconds));
+    let refusal = bench.attempt("build three-bit -n 5000 --board icestick -o out");
+    assert_eq!(refusal.status, Some(2));
+    bench.figure("refusing a ring of 5,000 for the iCEstick", format!("{:.1} s", refusal.seconds));
+}
+
+fn bitstream_level(bench: &Bench) {
+    let cosim = "cosim three-bit -n 32 --level bitstream --board icestick --init random";
+    let first = bench.once(&format!("{cosim} --steps 1"));
+    let long = bench.median(&format!("{cosim} --scheduler distributed --steps 2000"));
+    bench.figure(
+        "`cosim three-bit -n 32 --level bitstream`, after `build`",
+        format!(
+            "{:.0} s to prepare, then {:.0} steps a second",
+            first.seconds,
+            2000.0 / long.seconds
+        ),
+    );
+}
+
+/// The line allows one step for each reading of the state that it can carry. Times are those of
+/// the whole `monitor` process, against a virtual board that never outruns a real one.
+fn throughput(bench: &Bench) {
+    // With the slower clock, Verilator has time to spare, and so only the host is measured.
+    let slow_board = "--pins slow.pcf --device hx1k --package tq144 --clock-mhz 1.3824";
+    let pins = "set_io clk 21\nset_io rx 9\nset_io tx 8\nset_io led0 99\n";
+    std::fs::write(bench.path("slow.pcf"), pins).unwrap();
+    for (n, board, baud) in [
+        (8, slow_board, 115_200),
+        (32, slow_board, 115_200),
+        (8, "--board icestick", 1_000_000),
+        (32, "--board icestick", 1_000_000),
+    ] {
+        let mut board = bench.command(&format!("board three-bit -n {n} {board} --baud {baud}"));
+        let mut board = board.stdout(Stdio::piped()).spawn().unwrap();
+        let mut output = BufReader::new(board.stdout.take().unwrap()).lines();
+        let port = output.next().unwrap().unwrap();
+        let steps = baud / n * 6;
+        let options =
+            format!("--baud {baud} --init random --scheduler distributed --steps {steps}");
+        let run = bench.attempt(&format!("monitor --port {port} {options} --json"));
+        board.kill().unwrap();
+        board.wait().unwrap();
+
+        let run = run.succeeded();
+        let allowed = f64::from(baud) / 10.0 / run.json()["bytes_per_step"].as_f64().unwrap();
+        let rate = f64::from(steps) / run.seconds;
+        bench.target(
+            format!("`monitor`, ring of {n} on a virtual board at {baud} baud"),
+            format!("{rate:.0} steps a second, {:.0}% of the line's limit", 100.0 * rate / allowed),
+            "at least 50%",
+            rate >= allowed / 2.0,
+        );
+    }
+}

@@ -1,0 +1,36 @@
+//! The text of the board designs.
+
+use std::fs;
+
+use ringsmith_fpga::board::{Assembly, Board, DEFAULT_BAUD, Design, Serial};
+use ringsmith_sim::ring::{CATALOGUE, RingModel};
+use ringsmith_testbench::tools::Tool;
+
+use crate::{on_icestick, stages, three_bit};
+
+#[test]
+fn the_demonstration_alone_reads_well() {
+    let board = Board::named("icestick").unwrap();
+    let assembly = Assembly::new(Design::Ring(three_bit()), board, Serial::Unused).unwrap();
+    insta::assert_snapshot!(assembly.text().unwrap());
+}
+
+#[test]
+fn every_design_passes_the_linter_on_every_board() {
+    let rings = CATALOGUE.iter().zip(2..).map(|(it, n)| RingModel::new(it.name, n, None).unwrap());
+    let rings = rings.chain([three_bit().with_arbiter().unwrap()]).map(Design::Ring);
+    let designs = rings.chain([Design::Election(stages()), Design::Election(stages())]);
+    let boards: Vec<Board> = Board::all().collect();
+    let serials = [Serial::Monitor(DEFAULT_BAUD), Serial::Unused];
+    let folder = tempfile::tempdir().unwrap();
+    let lint = |assembly: Assembly| {
+        fs::write(folder.path().join("board.v"), assembly.text().unwrap()).unwrap();
+        let job = Tool::Verilator.job().unwrap().args(["--lint-only", "-Wall", "board.v"]);
+        let lint = job.in_folder(folder.path()).finish_unless(|| false).unwrap();
+        assert!(lint.status.success(), "{}: {}", assembly.design(), lint.output);
+    };
+    for (index, design) in designs.enumerate() {
+        lint(on_icestick(design.clone()));
+        lint(Assembly::new(design, boards[index % 3].clone(), serials[index % 2]).unwrap());
+    }
+}

@@ -1,0 +1,7 @@
+//! `build`, `board`, `monitor` and `cosim --level bitstream`, as a user runs them.
+
+mod bitstream;
+mod build;
+mod monitor;
+#[path = "../support/mod.rs"]
+mod support;
