@@ -64,6 +64,7 @@ pub(super) struct Bench<'a> {
     deposit: Signal,
     /// A rising edge here sets `go` without clocking the ring.
     prime: Signal,
+    is_fresh: bool,
 }
 
 impl<'a> Bench<'a> {
@@ -81,7 +82,15 @@ impl<'a> Bench<'a> {
             before_edge: None,
         };
         let (deposit, prime) = (model.port("deposit")?, model.port("prime")?);
-        Ok(Self { new_state: model.bus(words("new")?), model, ring, cycle, deposit, prime })
+        Ok(Self {
+            new_state: model.bus(words("new")?),
+            model,
+            ring,
+            cycle,
+            deposit,
+            prime,
+            is_fresh: true,
+        })
     }
 
     fn pulse(&mut self, strobe: Signal) -> Result<(), CosimError> {
@@ -107,7 +116,8 @@ impl Device for Bench<'_> {
 
     /// A run from power-on gets no deposit, so that it tests the initial values.
     fn load(&mut self, state: &State) -> Result<(), CosimError> {
-        if *state == self.ring.power_on() { Ok(()) } else { self.set_state(state.words()) }
+        let is_there_already = std::mem::take(&mut self.is_fresh) && *state == self.ring.power_on();
+        if is_there_already { Ok(()) } else { self.set_state(state.words()) }
     }
 
     fn flip(&mut self, Fault { cell, plane, .. }: Fault) -> Result<(), CosimError> {

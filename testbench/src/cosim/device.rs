@@ -9,7 +9,7 @@ pub trait Device {
     /// Why the device could not do as asked. A wrong value is no error, but a mismatch.
     type Error;
 
-    /// Puts the ring in the state that a run starts from.
+    /// Puts the ring in a state, such as the one that a run starts from.
     fn load(&mut self, state: &State) -> Result<(), Self::Error>;
 
     /// Inverts one flip-flop.

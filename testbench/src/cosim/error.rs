@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use ringsmith_sim::ring::RingError;
 
-use super::{LockstepError, Report};
+use super::{Hardware, LockstepError, Report};
 use crate::tools::{StatePathError, ToolError, VerilogError};
 
 /// Why a co-simulation did not pass. Only [`Self::Failed`] is a verdict on the design.
@@ -64,8 +64,18 @@ pub enum CosimError {
         hardware: String,
     },
     /// Ctrl-C ended the run.
-    #[error("interrupted after {0} steps, with no mismatch so far")]
-    Interrupted(u64),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl CosimError {
+    /// Puts the user's file names into a message from the running Verilog.
+    pub(super) fn naming(mut self, hardware: &Hardware) -> Self {
+        if let Self::Tool(ToolError::Model(verilator_sys::Error::Stopped(reason))) = &mut self {
+            *reason = hardware.verilog().restore_names(reason);
+        }
+        self
+    }
 }
 
 /// A `#[test]` that returns an error prints it with `Debug`, so that is the readable form too.
@@ -86,7 +96,7 @@ impl From<LockstepError<Self, Infallible>> for CosimError {
         match error {
             LockstepError::Scenario(error) => error.into(),
             LockstepError::Device(error) => error,
-            LockstepError::Interrupted(steps) => Self::Interrupted(steps),
+            LockstepError::Interrupted => Self::Interrupted,
         }
     }
 }

@@ -4,7 +4,7 @@ use ringsmith_hdl::ring::{Options, Ring, Style};
 use ringsmith_sim::ring::{RingModel, Scenario};
 
 use super::CosimError;
-use crate::tools::{StatePath, Verilog};
+use crate::tools::{BitRange, StatePath, StatePathError, Verilog};
 
 /// Verilog that is meant to behave as a given ring.
 #[derive(Clone, Debug)]
@@ -31,6 +31,22 @@ pub struct StateBit {
     pub width: usize,
 }
 
+impl StateBit {
+    /// Its name in Verilog that has this state path.
+    pub fn name(self, path: &StatePath) -> String {
+        path.expand(self.cell, self.field, self.bit, self.width)
+    }
+
+    /// Finds it as [`StatePath::locate`] does.
+    pub fn locate<T>(
+        self,
+        path: &StatePath,
+        look_up: impl Fn(&str) -> Option<(T, BitRange)>,
+    ) -> Result<(T, usize), StatePathError> {
+        path.locate(self.cell, self.field, self.bit, self.width, look_up)
+    }
+}
+
 impl Hardware {
     /// The very text that `ringsmith gen` prints for this ring, with this top module if one is named.
     pub fn generated(
@@ -41,8 +57,8 @@ impl Hardware {
         Self::mutated(ring, style, name, |text| text)
     }
 
-    /// Like [`Self::generated`], after `change` has planted a fault in the text. It must leave the
-    /// names of the ports and registers as they are.
+    /// Like [`Self::generated`], after `change` has planted a fault in the text. It must not add,
+    /// remove or rename ports or registers.
     pub fn mutated(
         ring: &RingModel,
         style: Style,

@@ -39,7 +39,7 @@ pub struct Mismatch {
 }
 
 impl Mismatch {
-    /// The first difference between two frames that have one: state comes before the output,
+    /// The first difference between two frames that have one. The state comes before the output,
     /// which follows from it.
     pub(super) fn between(
         ring: &RingModel,
@@ -48,39 +48,19 @@ impl Mismatch {
         expected: &[u64],
         actual: &[u64],
     ) -> Self {
-        let before_edge = ring.planes() + 1;
-        let early_phase = if phase == Phase::Start { phase } else { Phase::BeforeEdge };
-        let early = ring
-            .is_arbiter()
-            .then(|| (ring.output_name(), before_edge..before_edge + 1, early_phase));
-        let settled = signals(ring).map(|(name, planes)| (name, planes, phase));
-        let mut candidates: Vec<_> = early.into_iter().chain(settled).collect();
-        if phase == Phase::Start {
-            candidates.sort_by_key(|(_, planes, _)| planes.start);
-        }
-        let first = candidates.into_iter().find_map(|(signal, planes, phase)| {
+        let planes = expected.len() / ring.plane_words();
+        let last_output = (ring.output_name(), planes - 1..planes);
+        let first = signals(ring).chain([last_output]).find_map(|(signal, planes)| {
             (0..ring.n()).find_map(|cell| {
-                let [wanted, found] =
+                let values =
                     [expected, actual].map(|frame| value(ring, frame, cell, planes.clone()));
-                (wanted != found).then(|| Self {
-                    step,
-                    cell,
-                    signal,
-                    expected: wanted,
-                    actual: found,
-                    phase,
-                    frames: [expected, actual].map(|frame| {
-                        let mut frame = frame.to_vec();
-                        if planes.start == before_edge {
-                            let words = ring.plane_words();
-                            frame.copy_within(before_edge * words.., ring.planes() * words);
-                        }
-                        frame
-                    }),
-                })
+                (values[0] != values[1]).then_some((signal, cell, values))
             })
         });
-        first.expect("a device keeps the unused bits of a frame zero")
+        let frames = [expected.to_vec(), actual.to_vec()];
+        let (signal, cell, [expected, actual]) =
+            first.expect("a device keeps the unused bits of a frame zero");
+        Self { step, cell, signal, expected, actual, phase, frames }
     }
 }
 

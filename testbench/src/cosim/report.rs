@@ -120,12 +120,7 @@ impl Report {
             .map(|(a, b)| a.chars().zip(b.chars()).map(mark).collect());
         rows.push([String::new()].into_iter().chain(marks).collect());
 
-        writeln!(
-            out,
-            "cells {} to {}, from left to right, after each step:",
-            cells.start,
-            cells.end - 1
-        )?;
+        writeln!(out, "cells {} to {}, from left to right:", cells.start, cells.end - 1)?;
         let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
         rows.iter().try_for_each(|row| {
             let mut padded =

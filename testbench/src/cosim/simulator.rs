@@ -1,6 +1,6 @@
 //! Hardware that has been compiled, and can run any number of scenarios.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::convert::Infallible;
 
 use rand::{Rng, SeedableRng};
@@ -9,11 +9,13 @@ use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{Fault, RingModel, Scenario, Scheduler};
 
 use super::bench::{self, Bench};
-use super::verilated::{Ports, Verilated, Wiring};
+use super::lockstep::lockstep_in_parallel;
+use super::verilated::Verilated;
+use super::wiring::Wiring;
 use super::{CosimError, Device, Hardware, Report, StateBit, lockstep};
 use crate::tools::yosys::Module;
-use crate::tools::{BitRange, StatePath, StatePathError, Verilog, ice40};
-use crate::verilator::{self, Effort, Library, Model, Options, Signal};
+use crate::tools::{Verilog, ice40};
+use crate::verilator::{self, Effort, Library, Options};
 
 /// The largest chain. Verilator needs minutes and gigabytes for many more instances.
 const MAX_CHAIN_CELLS: usize = 4096;
@@ -22,6 +24,8 @@ const MAX_GATE_CELLS: usize = 2048;
 /// How many steps [`Simulator::exercise`] runs between faults, on average, for each cell.
 const STEPS_BETWEEN_FAULTS_PER_CELL: u64 = 8;
 const MAX_FAULTS_PER_RUN: u64 = 1000;
+/// How many random states a user's state path is tried with.
+const TRIAL_DEPOSITS: u64 = 8;
 
 /// A ring's Verilog, compiled by Verilator. Threads may share one.
 #[derive(Debug)]
@@ -41,37 +45,29 @@ enum Access {
 impl Simulator {
     /// Compiles the Verilog as it is written.
     pub fn rtl(hardware: &Hardware) -> Result<Self, CosimError> {
-        let (ring, mut options) = (hardware.ring(), Options::default());
-        match (hardware.style(), hardware.state_path()) {
-            (Some(Style::Vector), _) => options = options.effort(Effort::FastRun),
-            (Some(Style::Chain), _) if ring.n() > MAX_CHAIN_CELLS => {
-                return Err(too_large(ring, "a chain", MAX_CHAIN_CELLS, "use the vector style"));
+        let ring = hardware.ring();
+        let Some(path) = hardware.state_path() else {
+            return Self::in_place(hardware, &Options::default());
+        };
+        let variable = |bit: StateBit| path.variable(bit.cell, bit.field, bit.bit, bit.width);
+        let variables: HashSet<String> = hardware.state_bits().map(variable).collect();
+        let options =
+            variables.iter().fold(Options::default(), |options, name| options.public("*", name));
+        match hardware.style() {
+            None => Self::in_place(hardware, &options)?.unless_state_is_wires(),
+            Some(Style::Vector) => Self::in_place(hardware, &options.effort(Effort::FastRun)),
+            Some(Style::Chain) if ring.n() > MAX_CHAIN_CELLS => {
+                Err(too_large(ring, "a chain", MAX_CHAIN_CELLS, "use the vector style"))
             }
-            (Some(Style::Chain), Some(path)) if !ring.is_arbiter() && !ring.has_own_clocks() => {
-                let library = verilator::compile(&bench::wrap(hardware, path), &options)?;
-                return Ok(Self {
-                    hardware: hardware.clone(),
-                    library,
-                    access: Access::ThroughBench,
-                });
+            Some(Style::Chain) if ring.is_arbiter() || ring.has_own_clocks() => {
+                Self::in_place(hardware, &options)
             }
-            _ => {}
+            Some(Style::Chain) => {
+                let library =
+                    verilator::compile(&bench::wrap(hardware, path), &Options::default())?;
+                Ok(Self { hardware: hardware.clone(), library, access: Access::ThroughBench })
+            }
         }
-        if let Some(path) = hardware.state_path() {
-            let variable = |bit: StateBit| path.variable(bit.cell, bit.field, bit.bit, bit.width);
-            let variables: HashSet<String> = hardware.state_bits().map(variable).collect();
-            options = variables.iter().fold(options, |options, name| options.public("*", name));
-        }
-        let library = verilator::compile(hardware.verilog(), &options)?;
-        Self::wire(hardware, library, |model, path, bit| {
-            let (signal, position) =
-                path.locate(bit.cell, bit.field, bit.bit, bit.width, |name| {
-                    let signal = model.signal(name).ok()?;
-                    let variable = model.variable(signal);
-                    Some((signal, BitRange { left: variable.left, right: variable.right }))
-                })?;
-            Ok(signal.bit(position))
-        })
     }
 
     /// Synthesizes the Verilog for the iCE40, and compiles the netlist of LUTs and flip-flops.
@@ -90,49 +86,46 @@ impl Simulator {
         module: &Module,
     ) -> Result<Self, CosimError> {
         let library = verilator::compile(gates, &Options::default().public("SB_DFF*", "Q"))?;
-        let flip_flops = module.cells.iter().filter(|(_, cell)| cell.kind.starts_with("SB_DFF"));
-        let drivers: HashMap<_, _> = flip_flops
-            .filter_map(|(name, cell)| Some((*cell.connections.get("Q")?.first()?, name)))
-            .collect();
-        Self::wire(hardware, library, |model, path, bit| {
-            let (bits, position) =
-                path.locate(bit.cell, bit.field, bit.bit, bit.width, |name| module.look_up(name))?;
-            let cell = drivers
-                .get(&bits[position])
-                .ok_or_else(|| StatePathError::NotRegister(name(path, bit)))?;
-            Ok(model.signal(&format!("{cell}.Q"))?)
-        })
+        let wiring = Wiring::of_gates(hardware, &library, module)?;
+        Ok(Self { hardware: hardware.clone(), library, access: Access::InPlace(wiring) })
     }
 
-    /// Finds the ports and flip-flops, and tries each flip-flop on a model that is then dropped.
-    fn wire(
-        hardware: &Hardware,
-        library: Library,
-        find: impl Fn(&Model, &StatePath, StateBit) -> Result<Signal, CosimError>,
-    ) -> Result<Self, CosimError> {
-        let mut model = library.instantiate()?;
-        let ports = Ports::find(&model, hardware)?;
-        let mut state = Vec::new();
-        if let Some(path) = hardware.state_path() {
-            let mut taken = HashSet::new();
-            for bit in hardware.state_bits() {
-                let signal = find(&model, path, bit)?;
-                if !taken.insert(signal) {
-                    return Err(StatePathError::Shared(name(path, bit)).into());
-                }
-                state.push((bit, signal));
-            }
-            if let Some(bit) = first_that_forgets(&mut model, &state)? {
-                return Err(StatePathError::NotRegister(name(path, bit)).into());
-            }
-        }
-        let wiring = Wiring::new(hardware.ring(), ports, &state);
+    fn in_place(hardware: &Hardware, options: &Options) -> Result<Self, CosimError> {
+        let library = verilator::compile(hardware.verilog(), options)?;
+        let wiring = Wiring::of_rtl(hardware, &library).map_err(|error| error.naming(hardware))?;
         Ok(Self { hardware: hardware.clone(), library, access: Access::InPlace(wiring) })
+    }
+
+    /// A wire keeps a deposit until its driver is next evaluated, and then looks like a faulty
+    /// register. Only a build in which every driver is public tells them apart, so that one is made
+    /// if a single step from a random state goes wrong.
+    fn unless_state_is_wires(self) -> Result<Self, CosimError> {
+        let ring = self.ring();
+        let goes_wrong = |seed| {
+            let scenario =
+                Scenario { seed, start: ring.random_state(seed), ..Scenario::new(ring.clone(), 1) };
+            self.run(&scenario).is_ok_and(|report| report.mismatch.is_some())
+        };
+        let all_public = Options::default().all_public().effort(Effort::QuickBuild);
+        match (0..TRIAL_DEPOSITS)
+            .any(goes_wrong)
+            .then(|| Self::in_place(&self.hardware, &all_public))
+        {
+            Some(Err(error @ CosimError::StatePath(_))) => Err(error),
+            _ => Ok(self),
+        }
     }
 
     /// The ring that the hardware is compared with.
     pub fn ring(&self) -> &RingModel {
         self.hardware.ring()
+    }
+
+    /// How many of the ring's flip-flops are not compared: all of them without a state path, and
+    /// as gates those that synthesis found to have no effect.
+    pub fn bits_left_out(&self) -> usize {
+        let Access::InPlace(wiring) = &self.access else { return 0 };
+        self.hardware.state_bits().filter(|bit| wiring.state[bit.plane][bit.cell].is_none()).count()
     }
 
     /// The hardware, freshly powered on, for one run of [`lockstep()`] with this scenario.
@@ -149,8 +142,14 @@ impl Simulator {
     }
 
     /// Runs a scenario. A mismatch is no error here, but part of the report.
+    ///
+    /// A long run of our own Verilog uses every core. A user's may have more state than is compared,
+    /// so it runs in one piece.
     pub fn run(&self, scenario: &Scenario) -> Result<Report, CosimError> {
-        Ok(lockstep(scenario, &mut *self.device(scenario)?, |_| Ok::<(), Infallible>(()))?)
+        Ok(match self.hardware.style() {
+            Some(_) => lockstep_in_parallel(scenario, || self.device(scenario))?,
+            None => lockstep(scenario, &mut *self.device(scenario)?, |_| Ok::<(), Infallible>(()))?,
+        })
     }
 
     /// Runs a scenario, and gives [`CosimError::Failed`] unless it passes.
@@ -193,28 +192,4 @@ fn too_large(
     advice: &'static str,
 ) -> CosimError {
     CosimError::TooLarge { form, most, cells: ring.n(), advice }
-}
-
-fn name(path: &StatePath, bit: StateBit) -> String {
-    path.expand(bit.cell, bit.field, bit.bit, bit.width)
-}
-
-/// A wire takes a deposit too, but loses it to its driver as soon as the logic settles.
-fn first_that_forgets(
-    model: &mut Model,
-    state: &[(StateBit, Signal)],
-) -> Result<Option<StateBit>, CosimError> {
-    let bus = model.bus([state.iter().map(|&(_, signal)| signal)]);
-    let mut kept = vec![0; bus.words()];
-    for level in [1u64, 0] {
-        model.write(&bus, &vec![level.wrapping_neg(); bus.words()]);
-        model.settle()?;
-        model.read(&bus, &mut kept);
-        if let Some(index) =
-            (0..state.len()).find(|index| kept[index / 64] >> (index % 64) & 1 != level)
-        {
-            return Ok(Some(state[index].0));
-        }
-    }
-    Ok(None)
 }

@@ -1,35 +1,21 @@
 //! A ring under Verilator as a [`Device`].
 
 use itertools::Itertools;
-use ringsmith_sim::ring::{Fault, RingModel, State};
+use ringsmith_sim::ring::{Fault, State};
 
-use super::{CosimError, Device, Hardware, StateBit};
-use crate::verilator::{Clock, Cycle, Direction, Model, Signal};
-
-/// A ring's three ports.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Ports {
-    clock: Signal,
-    input: Signal,
-    output: Signal,
-}
-
-/// Where a compiled design has the ring's ports and flip-flops.
-#[derive(Debug)]
-pub(super) struct Wiring {
-    ports: Ports,
-    /// By plane and cell. `None` for a constant, and throughout if there is no state path.
-    state: Vec<Vec<Option<Signal>>>,
-}
+use super::wiring::Wiring;
+use super::{CosimError, Device, Hardware};
+use crate::verilator::{Clock, Cycle, Model};
 
 /// One powered instance of a [`super::Simulator`]'s hardware.
 pub(super) struct Verilated<'a> {
     model: Model,
-    ring: &'a RingModel,
+    hardware: &'a Hardware,
     wiring: &'a Wiring,
     cycle: Cycle,
     /// Present if `cycle` samples `token` before the edge, for which frames have no room.
     early: Option<EarlyTokens>,
+    is_fresh: bool,
 }
 
 #[derive(Default)]
@@ -38,62 +24,14 @@ struct EarlyTokens {
     tokens: Vec<u64>,
 }
 
-impl Ports {
-    /// Further outputs do no harm, but a further input would be left undriven.
-    pub(super) fn find(model: &Model, hardware: &Hardware) -> Result<Self, CosimError> {
-        let ring = hardware.ring();
-        let needed = [
-            (Direction::Input, if ring.has_own_clocks() { ring.n() } else { 1 }, "clk"),
-            (Direction::Input, ring.n(), ring.input_name()),
-            (Direction::Output, ring.n(), ring.output_name()),
-        ];
-        let ports = model
-            .variables()
-            .filter_map(|port| Some((port.direction?, port.width(), port.name.as_str())));
-        let found = ports.collect_vec();
-        if !needed.iter().all(|port| found.contains(port))
-            || found.iter().any(|port| port.0 != Direction::Output && !needed.contains(port))
-        {
-            let top = hardware.verilog().top().to_owned();
-            return Err(CosimError::Ports {
-                top,
-                needed: declare(&needed),
-                found: declare(&found),
-            });
-        }
-        let [clock, input, output] = needed.map(|(_, _, name)| model.port(name));
-        Ok(Self { clock: clock?, input: input?, output: output? })
-    }
-}
-
-fn declare(ports: &[(Direction, usize, &str)]) -> String {
-    let declare = |&(direction, width, name): &(Direction, usize, &str)| {
-        let direction = format!("{direction:?}").to_lowercase();
-        match width {
-            1 => format!("{direction} {name}"),
-            _ => format!("{direction} [{}:0] {name}", width - 1),
-        }
-    };
-    ports.iter().map(declare).join(", ")
-}
-
-impl Wiring {
-    pub(super) fn new(ring: &RingModel, ports: Ports, flip_flops: &[(StateBit, Signal)]) -> Self {
-        let mut state = vec![vec![None; ring.n()]; ring.planes()];
-        for &(bit, signal) in flip_flops {
-            state[bit.plane][bit.cell] = Some(signal);
-        }
-        Self { ports, state }
-    }
-}
-
 impl<'a> Verilated<'a> {
     pub(super) fn new(model: Model, hardware: &'a Hardware, wiring: &'a Wiring) -> Self {
         let (ring, ports) = (hardware.ring(), wiring.ports);
-        // Any bit will do for one that cannot be read, since the comparison leaves it out.
+        // The input stands in for a bit that is no flip-flop: each step sets it anew, and the
+        // comparison leaves it out.
         let planes = wiring.state.iter().map(|plane| {
             let bits = plane.iter().enumerate();
-            bits.map(|(cell, signal)| signal.unwrap_or(ports.output.bit(cell))).collect_vec()
+            bits.map(|(cell, signal)| signal.unwrap_or(ports.input.bit(cell))).collect_vec()
         });
         // Our own `token` is made from the state alone.
         let early = (!ring.is_arbiter() && hardware.style().is_none()).then(EarlyTokens::default);
@@ -105,7 +43,7 @@ impl<'a> Verilated<'a> {
             before_edge: (ring.is_arbiter() || early.is_some())
                 .then(|| model.bus([[ports.output]])),
         };
-        Self { model, ring, wiring, cycle, early }
+        Self { model, hardware, wiring, cycle, early, is_fresh: true }
     }
 }
 
@@ -114,28 +52,23 @@ impl Device for Verilated<'_> {
 
     /// A run from power-on gets no deposit, so that it tests the initial values.
     fn load(&mut self, state: &State) -> Result<(), CosimError> {
-        if *state == self.ring.power_on() {
-            return Ok(());
-        }
-        for (plane, signals) in self.wiring.state.iter().enumerate() {
-            for (cell, signal) in signals.iter().enumerate() {
-                if let Some(signal) = *signal {
-                    self.model.set(signal, state.bit(cell, plane).into());
-                }
-            }
+        if !(std::mem::take(&mut self.is_fresh) && *state == self.hardware.ring().power_on()) {
+            self.model.write(&self.cycle.outputs, state.words());
         }
         Ok(())
     }
 
     fn flip(&mut self, fault: Fault) -> Result<(), CosimError> {
-        let signal = self.wiring.state[fault.plane][fault.cell].ok_or(CosimError::NoStatePath)?;
-        self.model.set(signal, !self.model.get(signal));
+        if let Some(signal) = self.wiring.state[fault.plane][fault.cell] {
+            self.model.set(signal, !self.model.get(signal));
+        }
         Ok(())
     }
 
     fn read(&mut self, frame: &mut [u64]) -> Result<(), CosimError> {
         self.model.set(self.wiring.ports.input, 0);
-        self.model.settle()?;
+        let stopped = |error| CosimError::from(error).naming(self.hardware);
+        self.model.settle().map_err(stopped)?;
         let (outputs, before_edge) = frame.split_at_mut(self.cycle.outputs.words());
         self.model.read(&self.cycle.outputs, outputs);
         self.cycle.before_edge.iter().for_each(|bus| self.model.read(bus, before_edge));
@@ -143,12 +76,13 @@ impl Device for Verilated<'_> {
     }
 
     fn run(&mut self, steps: usize, inputs: &[u64], frames: &mut [u64]) -> Result<(), CosimError> {
+        let stopped = |error| CosimError::from(error).naming(self.hardware);
         let Some(EarlyTokens { long_frames, tokens }) = &mut self.early else {
-            return Ok(self.model.run(&self.cycle, steps, inputs, frames)?);
+            return self.model.run(&self.cycle, steps, inputs, frames).map_err(stopped);
         };
-        let (words, long_words) = (self.ring.frame_words(), self.cycle.output_words());
+        let (words, long_words) = (self.hardware.ring().frame_words(), self.cycle.output_words());
         long_frames.resize(steps * long_words, 0);
-        self.model.run(&self.cycle, steps, inputs, long_frames)?;
+        self.model.run(&self.cycle, steps, inputs, long_frames).map_err(stopped)?;
         tokens.clear();
         for (frame, long_frame) in frames.chunks_mut(words).zip(long_frames.chunks(long_words)) {
             frame.copy_from_slice(&long_frame[..words]);

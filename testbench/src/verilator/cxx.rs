@@ -28,9 +28,6 @@ const FLAGS: &[&str] = &[
     "-DVM_TRACE=0",
     // Wide loads of flags that were just stored one by one stall the processor.
     "-fno-tree-vectorize",
-    // Each evaluation touches thread-local data, which is slow to reach by the default method.
-    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-    "-mtls-dialect=gnu2",
 ];
 
 const RUNTIME_FILES: [&str; 4] =

@@ -80,6 +80,7 @@ pub enum Effort {
 #[must_use]
 pub struct Options {
     public: BTreeSet<(String, String)>,
+    is_all_public: bool,
     effort: Effort,
 }
 
@@ -92,10 +93,20 @@ impl Options {
         self
     }
 
+    /// Lets every variable be read and written, which is slow to build and to run.
+    pub fn all_public(mut self) -> Self {
+        self.is_all_public = true;
+        self
+    }
+
     /// Trades build time against speed.
     pub fn effort(mut self, effort: Effort) -> Self {
         self.effort = effort;
         self
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = &'static str> {
+        ARGUMENTS.iter().copied().chain(self.is_all_public.then_some("--public-flat-rw"))
     }
 
     fn configuration(&self) -> String {
@@ -110,7 +121,7 @@ impl Options {
 ///
 /// The code uses no optional CPU features, so machines that differ in those may share a cache.
 pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError> {
-    let key = Key::new("verilator").with_tool(Tool::Verilator)?.with_all(ARGUMENTS);
+    let key = Key::new("verilator").with_tool(Tool::Verilator)?.with_all(options.arguments());
     let key = cxx::add_settings(key, options.effort)?.with(options.configuration());
     let entry = design.add_to(key).folder(|folder| {
         let _progress = Progress::new(format!("compiling {}", design.top()), None);
@@ -129,7 +140,7 @@ fn verilate(folder: &Path, design: &Verilog, options: &Options) -> Result<PathBu
     design.hand_to(folder, |files, parameters| {
         Tool::Verilator
             .job()?
-            .args(ARGUMENTS)
+            .args(options.arguments())
             .args(["--prefix", glue::CLASS, "--Mdir", ".", "--top-module", design.top()])
             .args(parameters.iter().map(|(name, value)| format!("-G{name}={value}")))
             .arg("public.vlt")
@@ -137,9 +148,9 @@ fn verilate(folder: &Path, design: &Verilog, options: &Options) -> Result<PathBu
             .in_folder(folder)
             .run()
     })?;
-    let header = cache::read(folder, &format!("{}.h", glue::CLASS))?;
-    cache::write(folder, "ports.inc", glue::port_list(&header))?;
-    let makefile = cache::read(folder, &format!("{}.mk", glue::CLASS))?;
+    let generated = |extension| cache::read(folder, &format!("{}.{extension}", glue::CLASS));
+    cache::write(folder, "facts.h", glue::facts(&generated("h")?, &generated("cpp")?))?;
+    let makefile = generated("mk")?;
     let root = makefile.lines().find_map(|line| line.strip_prefix("VERILATOR_ROOT = "));
     let root = root.ok_or_else(|| ToolError::Failed {
         tool: Tool::Verilator,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use ringsmith_testbench::tools::cache::{self, Key};
 use ringsmith_testbench::tools::yosys::{self, Module};
-use ringsmith_testbench::tools::{BitRange, StatePath, Tool, ToolError, Verilog, Version, ice40};
+use ringsmith_testbench::tools::{BitRange, StatePath, Tool, ToolError, Verilog, Version};
 use ringsmith_testbench::verilator::{self, Options};
 
 fn awkward_folder() -> tempfile::TempDir {
@@ -67,20 +67,6 @@ fn text_that_could_change_a_script_is_refused() {
 }
 
 #[test]
-fn synthesis_keeps_the_names_of_the_state() {
-    let design = Verilog::generated("ring", include_str!("plain_ring.v")).with_size(3);
-    let netlist = ice40::synthesize(&design).unwrap();
-    let module = netlist.module().unwrap();
-    let (bits, _) = module.look_up("g[2].c.ready").unwrap();
-    let mut flip_flops = module.cells.iter().filter(|(_, cell)| cell.kind.starts_with("SB_DFF"));
-    assert_eq!(flip_flops.clone().count(), 9);
-    let (name, _) = flip_flops.find(|(_, cell)| cell.connections["Q"] == bits).unwrap();
-    let options = Options::default().public("SB_DFF*", "Q");
-    let library = verilator::compile(&netlist.simulation().unwrap(), &options).unwrap();
-    library.instantiate().unwrap().signal(&format!("{name}.Q")).unwrap();
-}
-
-#[test]
 fn a_state_path_finds_a_bit_in_each_layout() {
     let declared = |name: &str| {
         let (left, right) = match name {
@@ -130,14 +116,19 @@ fn an_entry_is_built_once_and_again_only_if_it_failed_or_was_damaged() {
 }
 
 #[test]
-fn a_time_limit_stops_a_tool_and_its_children() {
+fn a_tool_that_is_stopped_takes_its_children_with_it() {
     let folder = awkward_folder();
-    fs::write(folder.path().join("slow.ys"), "!sleep 2 && touch survived\n").unwrap();
-    let job = Tool::Yosys.job().unwrap().args(["-s", "slow.ys"]).in_folder(folder.path());
-    let error = job.timeout(Duration::from_millis(500)).run().unwrap_err();
-    assert!(matches!(error, ToolError::TimedOut { .. }), "{error}");
-    std::thread::sleep(Duration::from_secs(3));
-    assert!(!folder.path().join("survived").exists());
+    fs::write(folder.path().join("slow.ys"), "!while echo >> beats; do sleep 0.05; done\n")
+        .unwrap();
+    let job = || Tool::Yosys.job().unwrap().args(["-s", "slow.ys"]).in_folder(folder.path());
+    let beats = || fs::read(folder.path().join("beats")).map_or(0, |beats| beats.len());
+    assert!(matches!(job().finish_unless(|| beats() > 0), Err(ToolError::Interrupted)));
+    let [first, second] = [(); 2].map(|()| {
+        std::thread::sleep(Duration::from_millis(500));
+        beats()
+    });
+    assert_eq!(first, second);
+    assert!(matches!(job().timeout(Duration::ZERO).run(), Err(ToolError::TimedOut { .. })));
 }
 
 #[test]

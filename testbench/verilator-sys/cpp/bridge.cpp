@@ -4,6 +4,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "verilated.h"
 #include "verilated_syms.h"
@@ -16,6 +17,7 @@ struct Instance {
     VerilatedContext context;
     Vmodel* model = nullptr;
     std::string failure;
+    void (*evaluate)(Vmodel*) = start_model;
 };
 
 [[noreturn]] void halt(const char* file, int line, const std::string& reason) {
@@ -63,7 +65,7 @@ EXPORT void verilator_sys_destroy(Instance* instance) {
 // Returns null, or the reason why the model stopped.
 EXPORT const char* verilator_sys_evaluate(Instance* instance) {
     try {
-        evaluate_model(instance->model);
+        std::exchange(instance->evaluate, evaluate_model)(instance->model);
         return nullptr;
     } catch (const std::exception& error) {
         instance->failure = error.what();

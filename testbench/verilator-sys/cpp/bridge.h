@@ -22,6 +22,7 @@ struct Description {
 using Visitor = void (*)(void* visitor, const Description*);
 
 Vmodel* create_model(VerilatedContext* context);
+void start_model(Vmodel* model);
 void destroy_model(Vmodel* model);
 void evaluate_model(Vmodel* model);
 void describe_ports(Vmodel* model, Visitor visit, void* visitor);

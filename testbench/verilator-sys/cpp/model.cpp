@@ -1,12 +1,27 @@
 // The part of the binding that is compiled with each model.
 #include "Vmodel.h"
 #include "bridge.h"
+#include "facts.h"
+
+#ifdef ROOT_EVALUATOR
+void ROOT_EVALUATOR(Vmodel___024root*);
+#endif
 
 Vmodel* create_model(VerilatedContext* context) { return new Vmodel{context}; }
 
+void start_model(Vmodel* model) { model->eval(); }
+
 void destroy_model(Vmodel* model) { delete model; }
 
-void evaluate_model(Vmodel* model) { model->eval(); }
+void evaluate_model(Vmodel* model) {
+#ifdef ROOT_EVALUATOR
+    // Beyond this call, eval() only starts the model and serves threads, which we have none of.
+    // That takes as long as a small design does.
+    ROOT_EVALUATOR(model->rootp);
+#else
+    model->eval();
+#endif
+}
 
 void describe_ports([[maybe_unused]] Vmodel* model, [[maybe_unused]] Visitor visit,
                     [[maybe_unused]] void* visitor) {
@@ -16,5 +31,5 @@ void describe_ports([[maybe_unused]] Vmodel* model, [[maybe_unused]] Visitor vis
             nullptr, name, &model->member, sizeof model->member, left, right, 0, 0, direction}; \
         visit(visitor, &port); \
     }
-#include "ports.inc"
+    PORTS
 }

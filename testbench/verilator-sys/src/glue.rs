@@ -1,6 +1,6 @@
 //! The C++ that turns Verilator's output into a library that this crate can load.
 //!
-//! Run Verilator with `--cc --prefix Vmodel`. Put [`FILES`], and [`port_list`] as `ports.inc`, on
+//! Run Verilator with `--cc --prefix Vmodel`. Put [`FILES`], and [`facts`] as `facts.h`, on
 //! the include path. Compile the generated code, Verilator's runtime, `bridge.cpp` and `model.cpp`
 //! with `-include hooks.h`, and link them as one shared library.
 
@@ -15,9 +15,17 @@ pub const FILES: [(&str, &str); 4] = [
     ("model.cpp", include_str!("../cpp/model.cpp")),
 ];
 
-/// The text of `ports.inc`, from that of `Vmodel.h`.
-pub fn port_list(header: &str) -> String {
-    header.lines().filter_map(port).collect()
+/// The function that does the work of `eval`, in the versions of Verilator that have just one.
+const ROOT_EVALUATOR: &str = "Vmodel___024root___eval";
+
+/// The text of `facts.h`, from that of `Vmodel.h` and `Vmodel.cpp`.
+pub fn facts(header: &str, source: &str) -> String {
+    let ports: String = header.lines().filter_map(port).collect();
+    let mut facts = format!("#define PORTS {ports}\n");
+    if source.contains(&format!("{ROOT_EVALUATOR}(&(vlSymsp->TOP));")) {
+        facts += &format!("#define ROOT_EVALUATOR {ROOT_EVALUATOR}\n");
+    }
+    facts
 }
 
 /// Translates a declaration such as `VL_INW(&go,127,0,4);`.
@@ -33,5 +41,5 @@ fn port(declaration: &str) -> Option<String> {
     let (member, left, right) = (arguments.next()?, arguments.next()?, arguments.next()?);
     // Verilator marks names that C++ reserves, and escapes the second of two underscores.
     let name = member.trim_start_matches("__SYM__").replace("__05F", "_");
-    Some(format!("PORT({member}, \"{name}\", {direction}, {left}, {right})\n"))
+    Some(format!("PORT({member}, \"{name}\", {direction}, {left}, {right}) "))
 }

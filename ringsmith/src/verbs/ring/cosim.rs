@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use ringsmith_sim::files::{self, FileError};
 use ringsmith_sim::ring::{Scenario, view};
 use ringsmith_sim::scenario;
-use ringsmith_testbench::cosim::{Device, LockstepError, Simulator, lockstep};
+use ringsmith_testbench::cosim::{Device, LockstepError, Report, Simulator, lockstep};
 use ringsmith_testbench::tools::cache::Key;
 use serde_json::{Value, json};
 
@@ -37,11 +37,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         Level::Gates => (Simulator::gates(&hardware)?, "gates", "iCE40 netlist"),
         _ => (Simulator::rtl(&hardware)?, "rtl", "RTL"),
     };
-    let (compared, extent) = match hardware.state_path() {
-        Some(_) => ("state", "every state bit and output"),
-        None => (
+    let (compared, extent) = match (hardware.state_path(), simulator.bits_left_out()) {
+        (None, _) => (
             "ports",
-            "only the ports, as there is no `--state-path`; any state shown is the model's",
+            "only the ports, as there is no `--state-path`; any state shown is the model's".into(),
+        ),
+        (_, 0) => ("state", "every state bit and output".into()),
+        (_, dropped) => (
+            "state",
+            format!("every output, and every state bit but {dropped} that synthesis dropped"),
         ),
     };
     let subject = Subject {
@@ -51,7 +55,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         ),
         json: json!({ "level": level, "compared": compared }),
     };
-    drive(&mut *simulator.device(&scenario)?, &scenario, traces, &args.run, subject, context)
+    if args.run.vcd.is_some() || args.run.svg.is_some() {
+        let mut device = simulator.device(&scenario)?;
+        return drive(&mut *device, &scenario, traces, &args.run, subject, context);
+    }
+    conclude(&simulator.run(&scenario)?, traces, &args.run, subject, context)
 }
 
 /// Runs a device against the model, finishes the traces however that ends, and prints the verdict.
@@ -63,18 +71,26 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
     subject: Subject,
     context: &Context,
 ) -> Result<Outcome> {
-    let report = match lockstep(scenario, device, |batch| traces.record(batch)) {
-        Ok(report) => report,
-        Err(LockstepError::Device(error)) => return Err(error.into()),
-        Err(interruption @ LockstepError::Interrupted(_)) => {
+    match lockstep(scenario, device, |batch| traces.record(batch)) {
+        Ok(report) => conclude(&report, traces, options, subject, context),
+        Err(LockstepError::Device(error)) => Err(error.into()),
+        Err(interruption @ LockstepError::Interrupted) => {
             traces.finish()?;
-            bail!(interruption);
+            bail!(interruption)
         }
         Err(error) => bail!(error),
-    };
-    traces.finish()?;
+    }
+}
 
-    let summary = &report.summary;
+fn conclude(
+    report: &Report,
+    traces: Traces,
+    options: &RunOptions,
+    subject: Subject,
+    context: &Context,
+) -> Result<Outcome> {
+    traces.finish()?;
+    let Report { scenario, summary, .. } = report;
     let mut json = json!({
         "verdict": if report.passed() { "pass" } else { "fail" },
         "design": scenario.ring.name(),
@@ -96,7 +112,7 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
         None => text += &format!("{}\n{report}", view::outcome(summary).trim_end()),
         Some(mismatch) => {
             json["mismatch"] = json!(mismatch);
-            text += &match replay_file(&scenario::to_json(&report.scenario), options) {
+            text += &match replay_file(&scenario::to_json(scenario), options) {
                 Ok(path) => {
                     let path = path.display().to_string();
                     json["scenario"] = json!(path);
