@@ -35,7 +35,8 @@ impl Growth {
     /// Packs two rings so small that it takes only seconds.
     fn measure(assembly: &Assembly) -> Result<Self, BoardError> {
         let [small, large] = probe_sizes(assembly.design());
-        Ok(Self { small: probe(assembly, small)?, large: probe(assembly, large)? })
+        let (small, large) = rayon::join(|| probe(assembly, small), || probe(assembly, large));
+Ok(Self { small: small?, large: large? })
     }
 
     fn at(&self, n: usize) -> Usage {
