@@ -22,7 +22,7 @@ const BATCH_BYTES: usize = 1 << 16;
 pub struct RingBoard {
     link: Link,
     ring: RingModel,
-    /// The state from which the next step is to start. Each cell's bits lie together.
+    /// The state from which the next step is to start. Its planes follow each other.
     wanted: Vec<u8>,
     /// The state that the board is in, unless a frame has been lost since it was read.
     held: Option<Vec<u8>>,
@@ -144,7 +144,7 @@ impl RingBoard {
         let mut words = frame.chunks_mut(self.ring.plane_words());
         for (plane, words) in (0..planes).zip(&mut words) {
             self.fill(words, |cell| {
-                let flip_flop = || bits::bit(observed, cell * planes + plane);
+                let flip_flop = || bits::bit(observed, plane * self.ring.n() + cell);
                 self.ring.constant(cell, plane).unwrap_or_else(flip_flop)
             });
         }
@@ -171,13 +171,13 @@ impl Device for RingBoard {
     type Error = MonitorError;
 
     fn load(&mut self, state: &State) -> Result<(), MonitorError> {
-        let flip_flops = (0..self.ring.n()).cartesian_product(0..self.ring.planes());
-        self.wanted = bits::pack(flip_flops.map(|(cell, plane)| state.bit(cell, plane)));
+        let flip_flops = (0..self.ring.planes()).cartesian_product(0..self.ring.n());
+        self.wanted = bits::pack(flip_flops.map(|(plane, cell)| state.bit(cell, plane)));
         Ok(())
     }
 
     fn flip(&mut self, fault: Fault) -> Result<(), MonitorError> {
-        let index = fault.cell * self.ring.planes() + fault.plane;
+        let index = fault.plane * self.ring.n() + fault.cell;
         self.wanted[index / 8] ^= 1 << (index % 8);
         Ok(())
     }

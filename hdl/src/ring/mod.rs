@@ -163,37 +163,39 @@ impl Ring {
         let name = self.top_name(options);
         let cell = self.cell(options.arbiter)?;
         let mut design = match options.style {
-            Style::Chain => self.chain(&name, cell, self.has_own_clocks()),
+            Style::Chain => self.chain(&name, cell),
             Style::Vector if self.has_own_clocks() => {
                 return Err(
                     self.unsupported("has a clock for each cell, so it has no vector style")
                 );
             }
-            Style::Vector => {
-                let top = Module::new(&name, "Bit i of every signal belongs to cell i.");
-                Design { header: vec![], modules: vec![vector::widen(top, &cell, self.cells)] }
-            }
+            Style::Vector => self.vector(&name, &cell),
         };
         design.check_name(&name)?;
         design.header = header::paragraphs(self, options);
         Ok(design)
     }
 
-    /// The chain on one clock, with test access to every flip-flop. Its top is called `name`.
+    /// The vector style on one clock, with test access to every flip-flop. Its top is called `name`.
     ///
     /// It has three more ports. Cell `i` holds while `tick[i]` is low. `state` shows every
-    /// flip-flop, cell 0 lowest, and within a cell the first of [`Ring::fields`] lowest. `flip`
-    /// inverts those bits at the next edge, whatever `tick` is.
+    /// flip-flop, as N bits for each bit of each of [`Ring::fields`], lowest first. `flip` inverts
+    /// those bits at the next edge, whatever `tick` is.
     pub fn instrumented(&self, name: &str, arbiter: bool) -> Result<Design, Error> {
         let mut cell = self.cell(arbiter)?;
         instrument::add_test_access(&mut cell);
-        Ok(self.chain(name, cell, false))
+        Ok(self.vector(name, &cell))
     }
 
-    fn chain(&self, name: &str, mut cell: Module, own_clocks: bool) -> Design {
+    fn vector(&self, name: &str, cell: &Module) -> Design {
+        let top = Module::new(name, "Bit i of every signal belongs to cell i.");
+        Design { header: vec![], modules: vec![vector::widen(top, cell, self.cells)] }
+    }
+
+    fn chain(&self, name: &str, mut cell: Module) -> Design {
         cell.name = format!("{name}_cell");
         let doc = "Bit i of each port is cell i. The cell before cell 0 is the last.";
-        let clocks = if own_clocks { self.cells } else { 1 };
+        let clocks = if self.has_own_clocks() { self.cells } else { 1 };
         let top = chain::chain(Module::new(name, doc), &cell, self.cells, clocks);
         Design { header: vec![], modules: vec![cell, top] }
     }

@@ -1,7 +1,7 @@
 //! A ring as N-bit registers: each bit of the cell becomes a vector with one bit for each cell.
 
 use super::wiring::{self, Role};
-use crate::netlist::{BinaryOp, Expr, ExprKind, Module, ReduceOp};
+use crate::netlist::{BinaryOp, Direction, Expr, ExprKind, Module, Port, ReduceOp};
 
 pub(super) fn widen(mut top: Module, cell: &Module, cells: usize) -> Module {
     let clock = top.input("clk", 1, "");
@@ -9,6 +9,9 @@ pub(super) fn widen(mut top: Module, cell: &Module, cells: usize) -> Module {
     for port in &cell.ports {
         if wiring::leaves_the_ring(cell, port) {
             wiring::add_bus(&mut top, port, cells);
+            if port.width > 1 {
+                join_planes(&mut top, port, cells);
+            }
         }
         for bit in 0..port.width {
             let plane = |name: &str| Expr::net(plane_name(name, port.width, bit), cells);
@@ -35,6 +38,19 @@ pub(super) fn widen(mut top: Module, cell: &Module, cells: usize) -> Module {
         top.registers[first].doc = register.doc.clone();
     }
     top
+}
+
+/// Ties a wide port's planes to its bus, in which they lie one after the other.
+fn join_planes(top: &mut Module, port: &Port, cells: usize) {
+    let names = (0..port.width).map(|bit| plane_name(&port.name, port.width, bit));
+    if port.direction == Direction::Output {
+        top.wire(&port.name, Expr::concat(names.rev().map(|name| Expr::net(name, cells))));
+    } else {
+        let bus = Expr::net(&port.name, port.width * cells);
+        for (bit, name) in names.enumerate() {
+            top.wire(&name, bus.slice(bit * cells, cells));
+        }
+    }
 }
 
 fn plane_name(name: &str, width: usize, bit: usize) -> String {

@@ -72,11 +72,11 @@ fn locate(verilog: &str, net: &str) -> [usize; 3] {
 #[test]
 fn a_changed_lut_in_the_ring_is_caught() {
     let folder = Folder::new();
-    bitstream_with_a_changed_lut(&folder, "observed[10]");
+    bitstream_with_a_changed_lut(&folder, "observed[11]");
     let run = format!("cosim three-bit {LEVEL} --init random --steps 100 --bitstream");
     assert_eq!(folder.json(&format!("{run} out/board.bin"), 0)["verdict"], "pass");
     let verdict = folder.json(&format!("{run} changed.bin"), 1);
-    // Bit 10 of the state is `t` of cell 3.
+    // Bit 11 of the state is `t` of cell 3.
     assert_eq!(
         (&verdict["mismatch"]["cell"], &verdict["mismatch"]["signal"]),
         (&3.into(), &"t".into())

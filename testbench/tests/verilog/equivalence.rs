@@ -78,7 +78,7 @@ fn instrumented(ring: &Ring, arbiter: bool, flip: u32) -> Side {
     Side {
         text: ring.instrumented("probed", arbiter).unwrap().verilog(),
         top: "probed".into(),
-        style: Style::Chain,
+        style: Style::Vector,
         ties: format!(".clk(clk), .tick({{{CELLS}{{1'b1}}}}), .flip(64'd{flip})"),
     }
 }
