@@ -2,7 +2,7 @@
 
 use ringsmith::sim::ring::{CATALOGUE, Clocking};
 
-use crate::support::Folder;
+use crate::support::{Folder, Run};
 use crate::{PLAIN_RING, RTL, plain_ring_with};
 
 #[test]
@@ -50,6 +50,18 @@ fn without_a_state_path_only_the_ports_are_compared() {
 }
 
 #[test]
+fn a_netlist_with_no_regular_structure_passes() {
+    let folder = Folder::new();
+    folder.write("ring.v", PLAIN_RING);
+    let script = "read_verilog ring.v; chparam -set N 80 ring; synth -flatten -top ring; \
+        abc -g NAND; write_verilog -noattr gates.v";
+    Run::of(folder.tool("yosys").args(["-p", script])).exits(0);
+    let options = "--rtl gates.v --top ring --scheduler distributed --scenarios 100";
+    let result = folder.json(&format!("campaign three-bit -n 80 {options}"), 0);
+    assert!(result["one_at_a_time"].is_null());
+}
+
+#[test]
 fn what_cannot_be_widened_runs_the_same_scenarios_one_at_a_time() {
     let folder = Folder::new();
     let command =
@@ -60,6 +72,7 @@ fn what_cannot_be_widened_runs_the_same_scenarios_one_at_a_time() {
         ("latch", "reg held; always @* if (go) held = t;"),
         ("memory", "reg [7:0] log [0:3]; always @(posedge clk) log[{e, t}] <= log[{t, e}] + 1;"),
         ("clock", "reg slow = 0; always @(posedge e) slow <= ~slow;"),
+        ("falling edge", "reg late = 0; always @(negedge clk) late <= t;"),
     ] {
         folder.write("ring.v", plain_ring_with(&[("reg ready;", &format!("reg ready; {extra}"))]));
         let result = folder.json(&command, 0);

@@ -1,45 +1,61 @@
 //! Exact counts of whole numbers, which can be added up in any order.
 
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+/// Values below this are counted in an array, because a campaign records millions a second.
+const SMALL: u64 = 4096;
 
 /// How often each value occurred.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
 pub struct Distribution {
-    counts: FxHashMap<u64, u64>,
+    small: Vec<u64>,
+    large: BTreeMap<u64, u64>,
 }
 
 impl Distribution {
     /// Counts `value` another `times` times.
     #[inline]
     pub fn record(&mut self, value: u64, times: u64) {
-        let count = self.counts.entry(value).or_default();
+        let count = match self.small.get_mut(value as usize) {
+            Some(count) => count,
+            None => self.make_room(value),
+        };
         *count = count.saturating_add(times);
+    }
+
+    fn make_room(&mut self, value: u64) -> &mut u64 {
+        if value >= SMALL {
+            return self.large.entry(value).or_default();
+        }
+        self.small.resize(value as usize + 1, 0);
+        &mut self.small[value as usize]
     }
 
     /// Adds all of another's counts.
     pub fn absorb(&mut self, other: &Self) {
-        for (&value, &times) in &other.counts {
+        for (value, times) in other.histogram() {
             self.record(value, times);
         }
     }
 
     /// Each value that occurred and how often, in rising order.
-    pub fn histogram(&self) -> Vec<(u64, u64)> {
-        self.counts.iter().map(|(&value, &times)| (value, times)).sorted().collect()
+    pub fn histogram(&self) -> impl Iterator<Item = (u64, u64)> + '_ {
+        let all =
+            (0..).zip(&self.small).chain(self.large.iter().map(|(&value, times)| (value, times)));
+        all.map(|(value, &times)| (value, times)).filter(|&(_, times)| times > 0)
     }
 
     /// The number of values counted.
     pub fn count(&self) -> u64 {
-        self.counts.values().fold(0, |sum, &times| sum.saturating_add(times))
+        self.histogram().fold(0, |sum, (_, times)| sum.saturating_add(times))
     }
 
     /// The mean, unless nothing was counted.
     pub fn mean(&self) -> Option<f64> {
-        let sum: f64 =
-            self.histogram().iter().map(|&(value, times)| value as f64 * times as f64).sum();
+        let sum: f64 = self.histogram().map(|(value, times)| value as f64 * times as f64).sum();
         (self.count() > 0).then(|| sum / self.count() as f64)
     }
 
@@ -47,7 +63,7 @@ impl Distribution {
     pub fn percentile(&self, percent: u8) -> Option<u64> {
         let rank = (u128::from(self.count()) * u128::from(percent)).div_ceil(100);
         let mut passed = 0;
-        self.histogram().into_iter().find_map(|(value, times)| {
+        self.histogram().find_map(|(value, times)| {
             passed += u128::from(times);
             (passed >= rank).then_some(value)
         })
@@ -55,7 +71,7 @@ impl Distribution {
 
     /// The largest value.
     pub fn worst(&self) -> Option<u64> {
-        self.counts.keys().copied().max()
+        self.histogram().last().map(|(value, _)| value)
     }
 }
 
@@ -80,13 +96,35 @@ impl From<Distribution> for Stored {
             p90: values.percentile(90),
             p99: values.percentile(99),
             worst: values.worst(),
-            histogram: values.histogram(),
+            histogram: values.histogram().collect(),
         }
     }
 }
 
 impl From<Stored> for Distribution {
     fn from(stored: Stored) -> Self {
-        Self { counts: stored.histogram.into_iter().collect() }
+        let mut values = Self::default();
+        for (value, times) in stored.histogram {
+            values.record(value, times);
+        }
+        values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn statistics_are_exact_across_small_and_large_values() {
+        let mut values = Distribution::default();
+        assert_eq!((values.mean(), values.percentile(50), values.worst()), (None, None, None));
+        for (value, times) in [(1_000_000, 1), (7, 40), (0, 50), (5000, 9)] {
+            values.record(value, times);
+        }
+        let ranks = [50, 51, 90, 99, 100].map(|percent| values.percentile(percent).unwrap());
+        assert_eq!(ranks, [0, 7, 7, 5000, 1_000_000]);
+        assert_eq!((values.mean(), values.worst()), (Some(10_452.8), Some(1_000_000)));
+        assert_eq!(Distribution::from(Stored::from(values.clone())), values);
     }
 }

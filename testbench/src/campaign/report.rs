@@ -197,7 +197,7 @@ fn write_rules(out: &mut Formatter, tally: &Tally) -> fmt::Result {
 }
 
 fn write_histogram(out: &mut Formatter, title: &str, values: &Distribution) -> fmt::Result {
-    let counts = values.histogram();
+    let counts = values.histogram().collect_vec();
     let (Some(&(least, _)), Some(&(most, _))) = (counts.first(), counts.last()) else {
         return Ok(());
     };

@@ -41,6 +41,8 @@ struct Group {
     /// The step from which each lane's recovery is counted.
     since: [u64; GROUP as usize],
     cause: [Cause; GROUP as usize],
+    /// The lanes that have had neither an upset nor a held grant, and so can be counted together.
+    undisturbed: u64,
     /// The lanes whose latest recovery has seen a double grant.
     double_granted: u64,
 }
@@ -49,7 +51,6 @@ pub(super) struct Batch<'a> {
     population: &'a Population,
     layout: Layout,
     memory: Memory<'a>,
-    words: usize,
     groups: Vec<Group>,
     live: u64,
     tally: Tally,
@@ -79,7 +80,6 @@ impl<'a> Batch<'a> {
             population,
             layout: Layout::of(&population.ring),
             memory: kernel.memory(),
-            words: kernel.words(),
             groups: Vec::new(),
             live: 0,
             tally: Tally::default(),
@@ -137,7 +137,6 @@ impl<'a> Batch<'a> {
         self.memory.reset();
         self.groups.clear();
         for (word, group) in (scenarios.start / GROUP..scenarios.end.div_ceil(GROUP)).enumerate() {
-            debug_assert!(word < self.words);
             let first_scenario = group * GROUP;
             let own =
                 scenarios.start.max(first_scenario)..scenarios.end.min(first_scenario + GROUP);
@@ -157,6 +156,7 @@ impl<'a> Batch<'a> {
                 upset_order: 0,
                 since: [0; _],
                 cause: [Cause::Start; _],
+                undisturbed: if let Origin::EveryUpset(_) = origin { 0 } else { u64::MAX },
                 double_granted: 0,
             });
             if let Origin::EveryUpset(all) = origin {
@@ -207,6 +207,7 @@ impl<'a> Batch<'a> {
                 group.since[lane] = step;
                 group.cause[lane] = Cause::SingleUpset;
                 group.double_granted &= !(1 << lane);
+                group.undisturbed &= !(1 << lane);
                 *self.memory.flag(Flag::Recovered, word) ^= 1 << lane;
                 self.flip(place, word, 1 << lane);
                 watcher.upset(lane, Fault { step, cell: place.cell, plane: place.plane });
@@ -238,11 +239,17 @@ impl<'a> Batch<'a> {
 
         let group = &mut self.groups[word];
         let healed = legal & !recovered;
-        for lane in each(healed) {
+        if healed & group.undisturbed != 0 {
+            self.recovery[Cause::Start as usize]
+                .times
+                .record(step, count(healed & group.undisturbed));
+        }
+        for lane in each(healed & !group.undisturbed) {
             self.recovery[group.cause[lane] as usize].times.record(step - group.since[lane], 1);
         }
         for lane in each(granting & !legal) {
             group.since[lane] += 1;
+            group.undisturbed &= !(1 << lane);
         }
         for lane in each(double_grant & !group.double_granted) {
             self.recovery[group.cause[lane] as usize].double_grants += 1;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::campaign::CampaignError;
 use crate::campaign::spread::poll_interrupt;
 
-/// The limit on scenarios times cells. At it, the slowest rings take some minutes.
+/// The limit on scenarios times cells. At it, a ring that recovers takes a minute or so.
 const MAX_SIZE: u64 = 20_000_000_000;
 
 /// The scenarios, numbered state by state: first each single flip, then each pair.

@@ -10,7 +10,7 @@ mod shrink;
 
 use std::ops::Range;
 
-use ringsmith_sim::ring::{RingModel, Scenario, Scheduler, check};
+use ringsmith_sim::ring::{Scenario, Scheduler, check};
 use ringsmith_sim::scenario;
 use serde_json::json;
 
@@ -33,9 +33,9 @@ use crate::tools::cache::{self, Key};
 
 const MAX_CELLS: u64 = 16_384;
 const MAX_STEPS: u64 = 1_000_000_000;
-/// Without a number of scenarios, a campaign has as many as fit in this many cell-steps.
-const WIDENED_WORK: u64 = 64_000_000_000;
-const ONE_AT_A_TIME_WORK: u64 = 64_000_000;
+/// Long enough for most rings to recover.
+const USUAL_STEPS_PER_CELL: u64 = 16;
+const LEAST_USUAL_STEPS: u64 = 1000;
 const MOST_SCENARIOS_BY_DEFAULT: u64 = 1_000_000;
 /// A thread claims batches until it has about this many cell-steps of one lane.
 const WORK_PER_CLAIM: u64 = 1 << 18;
@@ -90,6 +90,23 @@ enum Engine {
 }
 
 /// A campaign on a ring's Verilog, compiled and ready to run.
+///
+/// ```
+/// use ringsmith_hdl::ring::Style;
+/// use ringsmith_sim::ring::{RingModel, Scheduler};
+/// use ringsmith_testbench::campaign::{Campaign, RingCampaign, RingSettings, Shard};
+/// use ringsmith_testbench::cosim::Hardware;
+///
+/// let hardware = Hardware::generated(&RingModel::new("three-bit", 16, None)?, Style::Chain, None)?;
+/// let settings = RingSettings {
+///     scheduler: Scheduler::Distributed,
+///     scenarios: Some(10_000),
+///     ..RingSettings::default()
+/// };
+/// let results = RingCampaign::new(&hardware, &settings)?.run(Shard::WHOLE)?;
+/// assert!(results.passed(), "{results}");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct RingCampaign {
     plan: Plan,
     hardware: Hardware,
@@ -114,11 +131,8 @@ impl RingCampaign {
             given.map(|count| within("the number of scenarios", count, 1, most)).transpose()?;
 
         let engine = Engine::build(hardware, settings, steps)?;
-        let work = match engine {
-            Engine::Widened(_) => WIDENED_WORK,
-            Engine::OneAtATime { .. } => ONE_AT_A_TIME_WORK,
-        };
-        let fitting = (work / (steps * ring.n() as u64)).clamp(1, MOST_SCENARIOS_BY_DEFAULT);
+        let (work, least) = engine.usual_size();
+        let fitting = (work / (steps * ring.n() as u64)).clamp(least, MOST_SCENARIOS_BY_DEFAULT);
         let state_path = hardware.state_path().map(ToString::to_string);
         let plan = Plan {
             design: ring.to_string(),
@@ -221,6 +235,14 @@ impl Campaign for RingCampaign {
 }
 
 impl Engine {
+    /// The cell-steps that take a few seconds, and the fewest scenarios worth starting for.
+    fn usual_size(&self) -> (u64, u64) {
+        match self {
+            Self::Widened(_) => (64_000_000_000, 256),
+            Self::OneAtATime { .. } => (128_000_000, 16),
+        }
+    }
+
     fn build(
         hardware: &Hardware,
         settings: &RingSettings,
@@ -252,7 +274,8 @@ impl Engine {
 fn populate(hardware: &Hardware, settings: &RingSettings) -> Result<Population, CampaignError> {
     let ring = hardware.ring();
     within("the size of a ring in a campaign", ring.n() as u64, 2, MAX_CELLS)?;
-    let steps = settings.steps.unwrap_or_else(|| usual_steps(ring, settings.upsets));
+    let steps =
+        settings.steps.unwrap_or(LEAST_USUAL_STEPS.max(USUAL_STEPS_PER_CELL * ring.n() as u64));
     within("the length of a scenario", steps, 1, MAX_STEPS)?;
     let flip_flops: Vec<_> =
         hardware.state_bits().map(|bit| Place { cell: bit.cell, plane: bit.plane }).collect();
@@ -268,11 +291,4 @@ fn populate(hardware: &Hardware, settings: &RingSettings) -> Result<Population, 
         }
     };
     Ok(Population { ring: ring.clone(), flip_flops, origin, steps, seed: settings.seed })
-}
-
-/// Long enough for most rings to recover. A scenario of [`Upsets::Every`] ends as soon as it has,
-/// so its limit can be generous.
-fn usual_steps(ring: &RingModel, upsets: Upsets) -> u64 {
-    let n = ring.n() as u64;
-    (16 * if upsets == Upsets::Every { n * n } else { n }).clamp(1000, MAX_RECORDED_STEPS)
 }
