@@ -7,6 +7,7 @@ use crate::harness::{Bench, Timing};
 /// The cell-steps in one timed run of `three-bit`.
 const WORK: usize = 100_000_000_000;
 const STEPS: usize = 2000;
+const PILOT_SCENARIOS: usize = 256;
 
 pub fn run(bench: &mut Bench) {
     let baseline = bench.harness_build_seconds(64);
@@ -70,8 +71,10 @@ fn campaign(design: &str, n: usize, scenarios: usize, options: &str) -> String {
 
 /// Compared steps a second, in the median of three runs with a warm cache.
 fn rate(bench: &Bench, design: &str, n: usize, work: usize, jobs: usize) -> f64 {
-    bench.once(&campaign(design, n, 1, ""));
-    let run = bench.median(&campaign(design, n, work / (n * STEPS), &format!("--jobs {jobs}")));
+    // The scenarios of a ring that gets stuck are short, so it needs more of them.
+    let pilot = bench.once(&campaign(design, n, PILOT_SCENARIOS, "")).json();
+    let steps = pilot["steps"].as_u64().unwrap() as usize / PILOT_SCENARIOS;
+    let run = bench.median(&campaign(design, n, work / (n * steps), &format!("--jobs {jobs}")));
     run.json()["steps"].as_f64().unwrap() / run.seconds
 }
 
