@@ -29,8 +29,10 @@ pub struct Assembly {
 impl Assembly {
     /// Puts `design` on `board`. Whether it fits is for [`crate::flow::build`] to say.
     pub fn new(design: Design, mut board: Board, serial: Serial) -> Result<Self, BoardError> {
-        match serial {
-            Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
+        if board.chip.brams == 0 && (serial != Serial::Unused || matches!(design, Design::Election(_))) {
+return Err(BoardError::NoRam(board.chip));
+}
+match serial { Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
             Serial::Unused => board.pins = board.pins.without_serial(),
         }
         Ok(Self { design, board, serial })

@@ -13,10 +13,12 @@ pub struct Chip {
     pub logic_cells: usize,
     /// Block RAMs of 4 kbit.
     pub brams: usize,
+    /// IceStorm's name for the silicon, which several devices may share.
+    pub(crate) die: &'static str,
 }
 
-const fn chip(name: &'static str, logic_cells: usize, brams: usize) -> Chip {
-    Chip { name, logic_cells, brams }
+const fn chip(name: &'static str, die: &'static str, logic_cells: usize, brams: usize) -> Chip {
+    Chip { name, logic_cells, brams, die }
 }
 
 impl Chip {
@@ -25,16 +27,16 @@ impl Chip {
 
     /// Every device. The 4K and 3K parts hold the die of a larger one, and nextpnr uses all of it.
     pub const ALL: &[Chip] = &[
-        chip("lp384", 384, 0),
-        chip("lp1k", 1280, 16),
-        chip("lp4k", 7680, 32),
-        chip("lp8k", 7680, 32),
-        chip("hx1k", 1280, 16),
-        chip("hx4k", 7680, 32),
-        chip("hx8k", 7680, 32),
-        chip("up3k", 5280, 30),
-        chip("up5k", 5280, 30),
-        chip("u4k", 3520, 20),
+        chip("lp384", "384", 384, 0),
+        chip("lp1k", "1k", 1280, 16),
+        chip("lp4k", "8k", 7680, 32),
+        chip("lp8k", "8k", 7680, 32),
+        chip("hx1k", "1k", 1280, 16),
+        chip("hx4k", "8k", 7680, 32),
+        chip("hx8k", "8k", 7680, 32),
+        chip("up3k", "5k", 5280, 30),
+        chip("up5k", "5k", 5280, 30),
+        chip("u4k", "u4k", 3520, 20),
     ];
 
     /// The device of this name, which may be typed as on the chip: `iCE40HX1K`.

@@ -50,6 +50,8 @@ pub enum BoardError {
     Baud { clock_hz: u32, baud: u32, nearest: u32 },
     #[error("the monitor needs pins named rx and tx; add them to the pin file, or use --no-monitor")]
     NoSerialPins,
+    #[error("the {0} has no block RAM, so it holds only a ring, and that with --no-monitor")]
+    NoRam(Chip),
     #[error("a board can hold this design only up to N = {most}, not {n}")]
     TooLarge { n: usize, most: usize },
     #[error("a board has no link faults and a fixed deadline; use `cosim` at the rtl or gates level")]
@@ -69,7 +71,7 @@ pub enum BoardError {
 /// An FPGA, its clock and what is wired to its pins.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Board {
-    /// A built-in board's name, or the stem of the user's pin file.
+    /// A built-in board's name, or one such as "board of mine.pcf".
     pub name: String,
     /// The FPGA.
     pub chip: Chip,
@@ -112,7 +114,7 @@ impl Board {
         }
         let pins = Pins::parse(&files::read_text(path, MAX_PIN_FILE_BYTES)?)
             .map_err(|cause| BoardError::Pins { path: path.into(), cause })?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = format!("board of {}", path.file_name().unwrap_or_default().display());
         Ok(Self { name, chip, package, clock_hz, pins, storage: Storage::Flash })
     }
 

@@ -23,7 +23,15 @@ pub enum BuildError {
         /// What it must reach.
         clock_mhz: f64,
     },
-    /// The design is not valid, or a tool is missing or failed.
+    /// The pin file names a pin that the package lacks.
+#[error("the pin file uses pin {pin}, but the {package} package has no such I/O pin")]
+NoPin {
+/// The package.
+package: String,
+/// The pin.
+pin: String,
+},
+/// The design is not valid, or a tool is missing or failed.
     #[error(transparent)]
     Board(#[from] BoardError),
 }
@@ -57,12 +65,17 @@ pub fn build(assembly: &Assembly, seed: u16) -> Result<Build, BuildError> {
     refuse(fit::judge(assembly, usage)?)?;
 
     progress.relabel("placing and routing");
-    let placement = match place(&netlist, board, Pinout::Board, seed) {
-        Err(ToolError::Failed { message, .. }) if is_crowded(&message) => {
+    let placement = place(&netlist, board, Pinout::Board, seed);
+    if let Err(ToolError::Failed { message, .. }) = &placement {
+        if is_crowded(message) {
             return Err(Box::new(fit::explain(assembly, usage)?).into());
         }
-        placement => placement?,
-    };
+        // nextpnr would name a line of the pin file that it was given, which is not the user's.
+        if let Some(pin) = message.split("have a pin named ").nth(1).and_then(|rest| rest.split('\'').nth(1)) {
+            return Err(BuildError::NoPin { package: board.package.clone(), pin: pin.into() });
+        }
+    }
+    let placement = placement?;
     let clock_mhz = board.clock_mhz();
     if let Some(fmax_mhz) = placement.fmax_mhz.filter(|&fmax| fmax < clock_mhz) {
         return Err(BuildError::Timing { fmax_mhz, clock_mhz });

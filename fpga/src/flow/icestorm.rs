@@ -41,10 +41,14 @@ pub fn flash(path: &Path, board: &Board) -> Result<(), ToolError> {
 pub(crate) fn unpack(bitstream: &[u8], board: &Board) -> Result<String, ToolError> {
     let package = board.chip.icestorm_package(&board.package);
     let key = Key::new("unpacked").with_tool(Tool::Iceunpack)?.with_tool(Tool::IceboxVlog)?;
-    let folder = key.with(&package).with(bitstream).folder(|folder| {
+    let folder = key.with(board.chip.die).with(&package).with(bitstream).folder(|folder| {
         cache::write(folder, "chip.bin", bitstream)?;
         Tool::Iceunpack.job()?.args(["chip.bin", "chip.asc"]).in_folder(folder).run()?;
-        let options = ["-s", "-l", "-n", CHIP_MODULE, "-d", &package, "chip.asc"];
+        if !cache::read(folder, "chip.asc")?.contains(&format!("\n.device {}\n", board.chip.die)) {
+let message = format!("the bitstream is for another device than the {}", board.chip);
+return Err(ToolError::Failed { tool: Tool::Iceunpack, message });
+}
+let options = ["-s", "-l", "-n", CHIP_MODULE, "-d", &package, "chip.asc"];
         // Its warnings would land in the middle of the Verilog.
         let job = Tool::IceboxVlog.job()?.env("PYTHONWARNINGS", "ignore");
         cache::write(folder, "chip.v", job.args(options).in_folder(folder).run()?)

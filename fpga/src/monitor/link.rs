@@ -225,7 +225,8 @@ impl Link {
     fn receive(&mut self) -> Result<bool, MonitorError> {
         let mut buffer = [0; REPLY_WINDOW];
         let count = self.line.receive(&mut buffer).map_err(|cause| self.lost(cause))?;
-        if progress::interrupted() {
+        // While the board answers, Ctrl-C is left to the caller, which can finish its files.
+        if count == 0 && progress::interrupted() {
             return Err(MonitorError::Interrupted);
         }
         self.received.extend(&buffer[..count]);

@@ -13,7 +13,7 @@ use super::link::{Link, Traffic};
 use super::{Identity, Monitor, MonitorError, bits};
 
 /// The replies to one batch of steps. The line idles for one round trip between batches.
-const BATCH_BYTES: usize = 1 << 16;
+const BATCH_BYTES: usize = 1 << 14;
 
 /// The ring on a board.
 ///

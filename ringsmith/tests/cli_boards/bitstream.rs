@@ -38,7 +38,9 @@ fn an_elections_bitstream_elects_the_models_leader() {
 /// Where a logic cell's LUT lies in the two rows that it has in its tile, as IceStorm documents.
 const LUT_COLUMNS: std::ops::Range<usize> = 36..44;
 
-/// Builds the bitstream, and inverts the LUT in front of the flip-flop that drives `net`.
+/// Builds the bitstream, and inverts the LUT in front of the flip-flop that drives a net.
+///
+/// `net` is a pattern, since each Yosys chooses among a net's names in its own way.
 fn bitstream_with_a_changed_lut(folder: &Folder, net: &str) {
     folder.run("build three-bit --board icestick -o out").exits(0);
     let tool = |program: &str, arguments: &str| {
@@ -64,7 +66,7 @@ fn bitstream_with_a_changed_lut(folder: &Folder, net: &str) {
 /// The tile and the logic cell of the flip-flop that drives `net`, from `icebox_vlog -L`.
 fn locate(verilog: &str, net: &str) -> [usize; 3] {
     let find = |pattern: &str| Regex::new(pattern).unwrap().captures(verilog).unwrap();
-    let wire = &find(&format!(r"wire \\_{} = (n\d+);", regex::escape(net)))[1];
+    let wire = &find(&format!(r"wire \\_(?:{net}) = (n\d+);"))[1];
     let site = find(&format!(r"/\* FF +(\d+) +(\d+) +(\d+) \*/ always .* {wire} <="));
     [1, 2, 3].map(|group| site[group].parse().unwrap())
 }
@@ -72,7 +74,10 @@ fn locate(verilog: &str, net: &str) -> [usize; 3] {
 #[test]
 fn a_changed_lut_in_the_ring_is_caught() {
     let folder = Folder::new();
-    bitstream_with_a_changed_lut(&folder, "observed[11]");
+    bitstream_with_a_changed_lut(
+        &folder,
+        r".*(?:observed|state)\[11\]|u_ring\.(?:t|state1)\[3\]|u_ring\.left_t\[4\]",
+    );
     let run = format!("cosim three-bit {LEVEL} --init random --steps 100 --bitstream");
     assert_eq!(folder.json(&format!("{run} out/board.bin"), 0)["verdict"], "pass");
     let verdict = folder.json(&format!("{run} changed.bin"), 1);
@@ -81,6 +86,14 @@ fn a_changed_lut_in_the_ring_is_caught() {
         (&verdict["mismatch"]["cell"], &verdict["mismatch"]["signal"]),
         (&3.into(), &"t".into())
     );
+}
+
+#[test]
+fn a_changed_lut_in_the_monitor_is_caught() {
+    let folder = Folder::new();
+    bitstream_with_a_changed_lut(&folder, r".*u_receiver\.low");
+    let verdict = folder.json(&format!("cosim three-bit {LEVEL} --bitstream changed.bin"), 1);
+    assert!(verdict["cause"].as_str().unwrap().contains("no valid reply"), "{verdict}");
 }
 
 #[test]
@@ -98,4 +111,7 @@ fn what_is_no_bitstream_of_the_design_is_refused() {
     ] {
         folder.refuses(&format!("cosim {LEVEL} {options}"), cause);
     }
+    let other_board =
+        "cosim three-bit --level bitstream --board icebreaker --bitstream out/board.bin";
+    folder.refuses(other_board, "for another device than the UP5K");
 }

@@ -89,9 +89,14 @@ fn a_users_own_board_is_built_for_its_own_clock() {
     folder.refuses(&format!("{build} --clock-mhz 500 --no-monitor"), "misses timing");
     assert_eq!(
         folder.json(&format!("{build} --clock-mhz 25MHz --no-monitor"), 0)["board"],
-        "my board"
+        "board of my board.pcf"
     );
     assert_eq!(folder.read("out/board.pcf"), "set_io clk 21\nset_io led0 99\nset_io led1_n 98\n");
+
+    folder.write("my board.pcf", OWN_PINS.replace("98", "999"));
+    folder.refuses(&format!("{build} --clock-mhz 25 --no-monitor"), "uses pin 999, but the tq144");
+    let tiny = "--pins 'my board.pcf' --device lp384 --package qn32 --clock-mhz 12";
+    folder.refuses(&format!("build three-bit {tiny} -o out"), "no block RAM");
 }
 
 #[test]

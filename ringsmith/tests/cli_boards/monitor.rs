@@ -6,6 +6,9 @@ use std::process::{Child, ChildStdout, Stdio};
 use std::thread;
 use std::time::Duration;
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
 use crate::support::{Folder, Run};
 
 /// On a busy machine the simulated board can be kept waiting for longer than a real one.
@@ -80,20 +83,43 @@ fn an_election_takes_its_ids_and_initiators_from_the_host() {
     folder.refuses(&board.monitor("--steps 5"), "`--steps`");
 }
 
+/// A host that has got as far as opening its waveform in the empty `folder`.
+fn endless_run(folder: &Folder, board: &Board) -> Child {
+    let mut command = folder.command(&board.monitor("--steps 1e9 --vcd run.vcd"));
+    let mut host = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while folder.path("").read_dir().unwrap().count() == 0 {
+        assert!(host.try_wait().unwrap().is_none(), "the host did not start");
+        thread::sleep(Duration::from_millis(10));
+    }
+    host
+}
+
 #[test]
 fn a_busy_port_and_an_unplugged_board_are_reported() {
     let folder = Folder::new();
     let board = Board::start(&folder, "three-bit -n 8");
-    let mut first = folder.command(&board.monitor("--steps 1e9 --vcd run.vcd"));
-    let first = first.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // It has the port by the time that it opens its waveform.
-    while folder.path("").read_dir().unwrap().count() == 0 {
-        thread::sleep(Duration::from_millis(10));
-    }
+    let first = endless_run(&folder, &board);
     folder.refuses(&board.monitor(""), "is busy");
     drop(board);
     let first = Run::from(first.wait_with_output().unwrap()).exits(2);
     assert!(first.stderr.contains("unplugged") && first.stdout.is_empty(), "{first:?}");
+}
+
+#[test]
+fn ctrl_c_leaves_a_whole_waveform_and_a_killed_host_leaves_the_board_usable() {
+    let folder = Folder::new();
+    let board = Board::start(&folder, "three-bit -n 8");
+    for signal in [Signal::SIGINT, Signal::SIGKILL] {
+        let traces = Folder::new();
+        let host = endless_run(&traces, &board);
+        kill(Pid::from_raw(host.id() as i32), signal).unwrap();
+        let run = Run::from(host.wait_with_output().unwrap());
+        if signal == Signal::SIGINT {
+            run.exits(130);
+            assert!(traces.read("run.vcd").contains("$enddefinitions"));
+        }
+        assert_eq!(folder.json(&board.monitor("--init random --steps 50"), 0)["steps"], 50);
+    }
 }
 
 #[test]
