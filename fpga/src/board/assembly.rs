@@ -1,6 +1,6 @@
 //! A design together with the board that is to hold it.
 
-use ringsmith_hdl::board::protocol::MAX_STATE_BITS;
+use ringsmith_hdl::board::protocol::{MAX_CONTROL_BITS, MAX_STATE_BITS};
 use ringsmith_hdl::board::{Fittings, MonitorSettings, TOP};
 use ringsmith_testbench::tools::Verilog;
 
@@ -60,7 +60,7 @@ match serial { Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
     pub(crate) fn size_limit(&self) -> usize {
         match (&self.design, self.serial) {
             (Design::Election(_), _) => MAX_NODES,
-            (Design::Ring(ring), Serial::Monitor(_)) => MAX_STATE_BITS / ring.planes(),
+            (Design::Ring(ring), Serial::Monitor(_)) => MAX_CONTROL_BITS.min(MAX_STATE_BITS / ring.planes()),
             (Design::Ring(ring), Serial::Unused) => Chip::MOST_LOGIC_CELLS / ring.planes(),
         }
     }

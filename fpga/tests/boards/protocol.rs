@@ -2,13 +2,14 @@
 
 use std::convert::Infallible;
 
+use ringsmith_fpga::board::Design;
 use ringsmith_fpga::monitor::{Line, Monitor, RingBoard};
 use ringsmith_fpga::virtual_board::VirtualBoard;
 use ringsmith_sim::ring::RingModel;
 use ringsmith_sim::ring::view::live::{Command, LiveRing, Session};
 use ringsmith_testbench::cosim::lockstep;
 
-use crate::{powered_on, rough_run, three_bit};
+use crate::{on_icestick, powered_on, rough_run, three_bit};
 
 fn connected(board: VirtualBoard, ring: &RingModel) -> RingBoard {
     RingBoard::new(Monitor::connect(board).unwrap(), ring).unwrap()
@@ -29,6 +30,14 @@ fn each_kind_of_ring_agrees_with_the_model() {
     ] {
         agrees(&mut connected(powered_on(&ring), &ring), &ring, 400);
     }
+}
+
+#[test]
+fn the_largest_ring_that_the_monitor_can_reach_works_and_the_next_is_refused() {
+    let ring = RingModel::new("one-bit", 2016, None).unwrap();
+    agrees(&mut connected(powered_on(&ring), &ring), &ring, 6);
+    let larger = Design::Ring(RingModel::new("one-bit", 2017, None).unwrap());
+    assert!(on_icestick(larger).text().unwrap_err().to_string().contains("up to N = 2016"));
 }
 
 #[test]

@@ -21,6 +21,9 @@ pub const IDENTITY_BYTES: usize = 192;
 /// The most flip-flops that [`FLIP`] can reach with its one byte of address.
 pub const MAX_STATE_BITS: usize = 256 * 8;
 
+/// The widest control register that fits in a payload beside its three other bytes.
+pub const MAX_CONTROL_BITS: usize = (MAX_PAYLOAD - 3) * 8;
+
 /// Ends a request.
 pub const END: u8 = 0;
 /// Command bit: a new value of the control register follows.

@@ -61,7 +61,7 @@ fn bitstream_level(bench: &Bench) {
 /// The line allows one step for each reading of the state that it can carry. Times are those of
 /// the whole `monitor` process, against a virtual board that never outruns a real one.
 fn throughput(bench: &Bench) {
-    // With the slower clock, Verilator has time to spare, and so only the host is measured.
+    // At the slower clock Verilator has time to spare, so those rows measure the host alone.
     let slow_board = "--pins slow.pcf --device hx1k --package tq144 --clock-mhz 1.3824";
     let pins = "set_io clk 21\nset_io rx 9\nset_io tx 8\nset_io led0 99\n";
     std::fs::write(bench.path("slow.pcf"), pins).unwrap();
