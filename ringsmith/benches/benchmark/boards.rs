@@ -6,20 +6,19 @@ use std::process::Stdio;
 use crate::harness::Bench;
 
 pub fn run(bench: &mut Bench) {
-    capacity(bench);
+    builds(bench);
+    estimates(bench);
     bitstream_level(bench);
     throughput(bench);
 }
 
-fn capacity(bench: &Bench) {
+fn builds(bench: &Bench) {
     bench.empty_cache();
     for (design, n, board, has_target) in [
         ("three-bit", 8, "icestick", false),
         ("three-bit", 32, "icestick", true),
         ("stages", 3, "icestick", true),
-        ("three-bit", 256, "icebreaker", false),
-        ("stages", 16, "icebreaker", false),
-        ("three-bit", 400, "hx8k-breakout", false),
+        ("three-bit", 32, "icebreaker", false),
         ("stages", 24, "hx8k-breakout", true),
     ] {
         let build = bench.attempt(&format!("build {design} -n {n} --board {board} -o out --json"));
@@ -39,9 +38,21 @@ fn capacity(bench: &Bench) {
     }
     let again = bench.once("build three-bit -n 32 --board icestick -o out");
     bench.figure("a repeated `build`", format!("{:.2} s", again.seconds));
-    let refusal = bench.attempt("build three-bit -n 5000 --board icestick -o out");
-    assert_eq!(refusal.status, Some(2));
-    bench.figure("refusing a ring of 5,000 for the iCEstick", format!("{:.1} s", refusal.seconds));
+}
+
+/// The sizes that `build` suggests when it refuses one that is far too large.
+fn estimates(bench: &Bench) {
+    for board in ["icestick", "icebreaker", "hx8k-breakout"] {
+        for (design, n) in [("three-bit", 5000), ("stages", 200)] {
+            let refusal = bench.attempt(&format!("build {design} -n {n} --board {board} -o out"));
+            let (_, advice) = refusal.stderr.split_once("Up to about -n ").expect("it is refused");
+            let most = advice.split(' ').next().unwrap();
+            bench.figure(
+                format!("largest `{design}` with the monitor on the `{board}`, estimated"),
+                format!("{most}; N = {n} is refused in {:.0} s", refusal.seconds),
+            );
+        }
+    }
 }
 
 fn bitstream_level(bench: &Bench) {
