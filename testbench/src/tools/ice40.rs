@@ -31,9 +31,11 @@ pub fn synthesize(design: &Verilog) -> Result<Netlist, ToolError> {
 /// Synthesizes a design with other options for `synth_ice40`.
 pub fn synthesize_with(design: &Verilog, options: &str) -> Result<Netlist, ToolError> {
     let top = design.top();
+    // A new Yosys leaves `$scopeinfo` cells, which an old nextpnr cannot place.
     // Plain cell names let a simulation reach the flip-flops and RAMs that the JSON describes.
     let script = format!(
         "synth_ice40 -top {top} {options}
+         delete t:$scopeinfo
          rename -hide {top}/t:SB_*
          rename -enumerate -pattern gate_% {top}/t:SB_*
          write_json {JSON}

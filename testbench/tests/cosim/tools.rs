@@ -141,3 +141,20 @@ fn versions_are_found_in_each_tools_banner() {
         assert_eq!(Version::find(banner).unwrap().to_string(), version);
     }
 }
+
+#[test]
+fn a_memory_file_beside_the_source_is_found() {
+    let folder = awkward_folder();
+    let top = folder.path().join("top.v");
+    let text = r#"module top (output [7:0] word);
+                    reg [7:0] memory [0:1];
+                    initial $readmemh("contents.hex", memory);
+                    assign word = memory[1];
+                  endmodule"#;
+    fs::write(&top, text).unwrap();
+    fs::write(folder.path().join("contents.hex"), "12 34\n").unwrap();
+    let design = Verilog::read("top", &[&top], &[], &[]).unwrap();
+    read_by_yosys(&design).unwrap();
+    let model = verilator::compile(&design, &Options::default()).unwrap().instantiate().unwrap();
+    assert_eq!(model.get(model.port("word").unwrap()), 0x34);
+}

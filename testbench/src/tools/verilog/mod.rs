@@ -3,11 +3,11 @@
 //! Tools see only these copies, under plain names in their working folder. So a cache key covers
 //! exactly what was built, and no path of the user's ever reaches a script or a command line.
 
+mod reader;
+
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
@@ -16,14 +16,7 @@ use super::cache::{self, Key};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 4096;
-const DEFINES_FILE: &str = "defines.vh";
 const SIZE_PARAMETER: &str = "N";
-
-/// Places where a string may name a file. Comments are matched so that they are skipped.
-static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(`include|`define[ \t]+\w+|\$readmem[bh]\s*\()\s*"([^"\n]+)""#;
-    Regex::new(pattern).expect("the pattern is fixed")
-});
 
 /// Why some Verilog cannot be handed to a tool.
 #[derive(Debug, thiserror::Error)]
@@ -114,23 +107,8 @@ impl Verilog {
         if let Some(missing) = include_folders.iter().find(|folder| !folder.is_dir()) {
             return Err(VerilogError::NoFolder(missing.clone()));
         }
-        let mut reader = Reader {
-            include_folders,
-            folders_of_sources: files.iter().map(|file| folder_of(file.as_ref())).collect(),
-            files: Vec::new(),
-            paths: Vec::new(),
-        };
-        reader.add_defines(defines)?;
-        for file in files {
-            reader.add(file.as_ref(), true)?;
-        }
-        reader.follow_references()?;
-        Ok(Self {
-            top: top.to_owned(),
-            files: reader.files,
-            parameters: BTreeMap::new(),
-            size: None,
-        })
+        let files = reader::read(files, include_folders, defines)?;
+        Ok(Self { top: top.to_owned(), files, parameters: BTreeMap::new(), size: None })
     }
 
     /// Sets a parameter of the top module to a Verilog number.
@@ -235,102 +213,4 @@ fn check_identifier(role: &'static str, name: &str) -> Result<(), VerilogError> 
     is_identifier(name)
         .then_some(())
         .ok_or_else(|| VerilogError::NotIdentifier { role, name: name.to_owned() })
-}
-
-fn folder_of(file: &Path) -> PathBuf {
-    file.parent().unwrap_or(file).to_owned()
-}
-
-/// Gathers a user's files.
-struct Reader<'a> {
-    include_folders: &'a [PathBuf],
-    folders_of_sources: Vec<PathBuf>,
-    files: Vec<SourceFile>,
-    /// Where each of `files` came from.
-    paths: Vec<PathBuf>,
-}
-
-impl Reader<'_> {
-    fn add_defines(&mut self, defines: &[String]) -> Result<(), VerilogError> {
-        let mut text = String::new();
-        for define in defines {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            check_identifier("macro", name)?;
-            if value.contains(['\n', '\r']) || value.ends_with('\\') {
-                return Err(VerilogError::MultilineMacro(name.to_owned()));
-            }
-            text += &format!("`define {name} {value}\n");
-        }
-        self.paths.push(PathBuf::new());
-        self.files.push(SourceFile {
-            name: DEFINES_FILE.to_owned(),
-            origin: "-D".to_owned(),
-            text: text.into_bytes(),
-            is_compiled: true,
-        });
-        Ok(())
-    }
-
-    /// Reads a file unless it has been read in that role, and returns the name of its copy.
-    fn add(&mut self, path: &Path, is_compiled: bool) -> Result<String, VerilogError> {
-        let unreadable = |cause| VerilogError::Unreadable { path: path.to_owned(), cause };
-        // A pipe, as from a shell's `<(...)`, has no canonical path.
-        let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let mut known = self.paths.iter().zip(&self.files);
-        if let Some((_, file)) =
-            known.find(|(path, file)| **path == canonical && file.is_compiled == is_compiled)
-        {
-            return Ok(file.name.clone());
-        }
-        if self.files.len() > MAX_FILES {
-            return Err(VerilogError::TooManyFiles);
-        }
-        let mut text = Vec::new();
-        let mut file = File::open(path).map_err(unreadable)?.take(MAX_FILE_BYTES + 1);
-        if file.read_to_end(&mut text).map_err(unreadable)? as u64 > MAX_FILE_BYTES {
-            return Err(VerilogError::TooLarge(path.to_owned()));
-        }
-        let role = if is_compiled { "source" } else { "included" };
-        let name = format!("{role}_{}.v", self.files.len());
-        self.paths.push(canonical);
-        self.files.push(SourceFile {
-            name: name.clone(),
-            origin: path.display().to_string(),
-            text: text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).to_vec(),
-            is_compiled,
-        });
-        Ok(name)
-    }
-
-    /// Reads every file that another names, and points the reference at the copy. A name that
-    /// leads nowhere is left for the tool to judge, since it may be inside a false `ifdef`.
-    fn follow_references(&mut self) -> Result<(), VerilogError> {
-        let mut next = 0;
-        while next < self.files.len() {
-            let original = std::mem::take(&mut self.files[next].text);
-            let (mut text, mut copied) = (Vec::new(), 0);
-            for reference in FILE_NAME.captures_iter(&original) {
-                let Some(name) = reference.get(2) else { continue };
-                let Some(path) = self.find(&String::from_utf8_lossy(name.as_bytes()), next) else {
-                    continue;
-                };
-                text.extend(&original[copied..name.start()]);
-                text.extend(self.add(&path, false)?.bytes());
-                copied = name.end();
-            }
-            text.extend(&original[copied..]);
-            self.files[next].text = text;
-            next += 1;
-        }
-        Ok(())
-    }
-
-    fn find(&self, name: &str, named_in: usize) -> Option<PathBuf> {
-        let beside = folder_of(Path::new(&self.files[named_in].origin));
-        let current = PathBuf::new();
-        let folders = [&beside].into_iter().chain(self.include_folders).chain([&current]);
-        let mut candidates =
-            folders.chain(&self.folders_of_sources).map(|folder| folder.join(name));
-        candidates.find(|path| path.is_file())
-    }
 }

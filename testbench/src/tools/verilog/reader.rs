@@ -1,0 +1,150 @@
+//! Gathering a user's source files, and the files that they name.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::{MAX_FILE_BYTES, MAX_FILES, SourceFile, VerilogError, check_identifier};
+
+const SOURCE_EXTENSIONS: [&str; 6] = ["v", "vh", "sv", "svh", "h", "inc"];
+const DEFINES_FILE: &str = "defines.vh";
+
+/// Places where a string may name a file. Comments are matched so that they are skipped.
+static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(`include|`define[ \t]+\w+|\$readmem[bh]\s*\()\s*"([^"\n]+)""#;
+    Regex::new(pattern).expect("the pattern is fixed")
+});
+
+/// The macros as a file, then `files`, then all that those include.
+pub(super) fn read(
+    files: &[impl AsRef<Path>],
+    include_folders: &[PathBuf],
+    defines: &[String],
+) -> Result<Vec<SourceFile>, VerilogError> {
+    let folders_of_sources = files.iter().map(|file| folder_of(file.as_ref())).collect();
+    let mut reader =
+        Reader { include_folders, folders_of_sources, files: Vec::new(), paths: Vec::new() };
+    reader.add_defines(defines)?;
+    for file in files {
+        reader.add(file.as_ref(), true)?;
+    }
+    reader.follow_references()?;
+    Ok(reader.files)
+}
+
+/// A memory's contents are read while the design runs, when the copy is long gone. So a string names
+/// the original, and the copy serves only the cache key.
+fn escaped_absolute(path: &Path) -> Vec<u8> {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let escape = |&byte: &u8| match byte {
+        b'"' | b'\\' | ..b' ' => format!("\\{byte:03o}").into_bytes(),
+        _ => vec![byte],
+    };
+    path.as_os_str().as_encoded_bytes().iter().flat_map(escape).collect()
+}
+
+fn folder_of(file: &Path) -> PathBuf {
+    file.parent().unwrap_or(file).to_owned()
+}
+
+/// Gathers a user's files.
+struct Reader<'a> {
+    include_folders: &'a [PathBuf],
+    folders_of_sources: Vec<PathBuf>,
+    files: Vec<SourceFile>,
+    /// Where each of `files` came from.
+    paths: Vec<PathBuf>,
+}
+
+impl Reader<'_> {
+    fn add_defines(&mut self, defines: &[String]) -> Result<(), VerilogError> {
+        let mut text = String::new();
+        for define in defines {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            check_identifier("macro", name)?;
+            if value.contains(['\n', '\r']) || value.ends_with('\\') {
+                return Err(VerilogError::MultilineMacro(name.to_owned()));
+            }
+            text += &format!("`define {name} {value}\n");
+        }
+        self.paths.push(PathBuf::new());
+        self.files.push(SourceFile {
+            name: DEFINES_FILE.to_owned(),
+            origin: "-D".to_owned(),
+            text: text.into_bytes(),
+            is_compiled: true,
+        });
+        Ok(())
+    }
+
+    /// Reads a file unless it has been read in that role, and returns the name of its copy.
+    fn add(&mut self, path: &Path, is_compiled: bool) -> Result<String, VerilogError> {
+        let unreadable = |cause| VerilogError::Unreadable { path: path.to_owned(), cause };
+        // A pipe, as from a shell's `<(...)`, has no canonical path.
+        let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let mut known = self.paths.iter().zip(&self.files);
+        if let Some((_, file)) =
+            known.find(|(path, file)| **path == canonical && file.is_compiled == is_compiled)
+        {
+            return Ok(file.name.clone());
+        }
+        if self.files.len() > MAX_FILES {
+            return Err(VerilogError::TooManyFiles);
+        }
+        let mut text = Vec::new();
+        let mut file = File::open(path).map_err(unreadable)?.take(MAX_FILE_BYTES + 1);
+        if file.read_to_end(&mut text).map_err(unreadable)? as u64 > MAX_FILE_BYTES {
+            return Err(VerilogError::TooLarge(path.to_owned()));
+        }
+        let role = if is_compiled { "source" } else { "included" };
+        let name = format!("{role}_{}.v", self.files.len());
+        self.paths.push(canonical);
+        self.files.push(SourceFile {
+            name: name.clone(),
+            origin: path.display().to_string(),
+            text: text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).to_vec(),
+            is_compiled,
+        });
+        Ok(name)
+    }
+
+    /// Reads every file that another names, and points the reference at the copy. A name that
+    /// leads nowhere is left for the tool to judge, since it may be inside a false `ifdef`.
+    fn follow_references(&mut self) -> Result<(), VerilogError> {
+        let mut next = 0;
+        while next < self.files.len() {
+            let original = std::mem::take(&mut self.files[next].text);
+            let (mut text, mut copied) = (Vec::new(), 0);
+            for reference in FILE_NAME.captures_iter(&original) {
+                let Some(name) = reference.get(2) else { continue };
+                let Some(path) = self.find(&String::from_utf8_lossy(name.as_bytes()), next) else {
+                    continue;
+                };
+                text.extend(&original[copied..name.start()]);
+                let copy = self.add(&path, false)?;
+                let is_source = &reference[1] == b"`include"
+                    || path
+                        .extension()
+                        .is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| it == *known));
+                text.extend(if is_source { copy.into_bytes() } else { escaped_absolute(&path) });
+                copied = name.end();
+            }
+            text.extend(&original[copied..]);
+            self.files[next].text = text;
+            next += 1;
+        }
+        Ok(())
+    }
+
+    fn find(&self, name: &str, named_in: usize) -> Option<PathBuf> {
+        let beside = folder_of(Path::new(&self.files[named_in].origin));
+        let current = PathBuf::new();
+        let folders = [&beside].into_iter().chain(self.include_folders).chain([&current]);
+        let mut candidates =
+            folders.chain(&self.folders_of_sources).map(|folder| folder.join(name));
+        candidates.find(|path| path.is_file())
+    }
+}
