@@ -78,6 +78,7 @@ fn what_cannot_run_is_refused_and_leaves_outputs_alone() {
     folder.write("old.vcd", "old");
     for (arguments, cause) in [
         ("three-bit -n 4097", "at most 4096 cells"),
+        ("multi-clock -n 2049", "at most 2048 cells"),
         ("three-bit -n 2049 --level gates", "at most 2048 cells"),
         ("three-bit --name module", "module"),
         ("multi-clock --style vector", "no vector style"),

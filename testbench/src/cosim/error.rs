@@ -20,7 +20,9 @@ pub enum CosimError {
     #[error(transparent)]
     Hdl(#[from] ringsmith_hdl::Error),
     /// The ring is too large to compile in this form.
-    #[error("{form} can be co-simulated with at most {most} cells, not {cells}: {advice}")]
+    #[error(
+        "as {form}, this ring can be co-simulated with at most {most} cells, not {cells}: {advice}"
+    )]
     TooLarge {
         /// The form of the hardware.
         form: &'static str,

@@ -17,10 +17,16 @@ use crate::tools::yosys::Module;
 use crate::tools::{Verilog, ice40};
 use crate::verilator::{self, Effort, Library, Options};
 
-/// The largest chain. Verilator needs minutes and gigabytes for many more instances.
-const MAX_CHAIN_CELLS: usize = 4096;
-/// The largest ring to simulate as gates, about what the largest iCE40 holds.
-const MAX_GATE_CELLS: usize = 2048;
+/// Building takes time and memory in proportion to the flip-flops: a minute and 3 GB for this many.
+const CHAIN_LIMIT: Limit = Limit {
+    form: "a chain",
+    cells: 4096,
+    flip_flops: 16_384,
+    advice: "a ring on one clock can be larger in the vector style",
+};
+/// The largest iCE40 has this many flip-flops.
+const GATES_LIMIT: Limit =
+    Limit { form: "gates", cells: 2048, flip_flops: 7680, advice: "the RTL can be larger" };
 /// How many steps [`Simulator::exercise`] runs between faults, on average, for each cell.
 const STEPS_BETWEEN_FAULTS_PER_CELL: u64 = 8;
 const MAX_FAULTS_PER_RUN: u64 = 1000;
@@ -46,6 +52,9 @@ impl Simulator {
     /// Compiles the Verilog as it is written.
     pub fn rtl(hardware: &Hardware) -> Result<Self, CosimError> {
         let ring = hardware.ring();
+        if hardware.style() == Some(Style::Chain) {
+            CHAIN_LIMIT.admit(ring)?;
+        }
         let Some(path) = hardware.state_path() else {
             return Self::in_place(hardware, &Options::default());
         };
@@ -56,9 +65,6 @@ impl Simulator {
         match hardware.style() {
             None => Self::in_place(hardware, &options)?.unless_state_is_wires(),
             Some(Style::Vector) => Self::in_place(hardware, &options.effort(Effort::FastRun)),
-            Some(Style::Chain) if ring.n() > MAX_CHAIN_CELLS => {
-                Err(too_large(ring, "a chain", MAX_CHAIN_CELLS, "use the vector style"))
-            }
             Some(Style::Chain) if ring.is_arbiter() || ring.has_own_clocks() => {
                 Self::in_place(hardware, &options)
             }
@@ -72,9 +78,7 @@ impl Simulator {
 
     /// Synthesizes the Verilog for the iCE40, and compiles the netlist of LUTs and flip-flops.
     pub fn gates(hardware: &Hardware) -> Result<Self, CosimError> {
-        if hardware.ring().n() > MAX_GATE_CELLS {
-            return Err(too_large(hardware.ring(), "gates", MAX_GATE_CELLS, "use the RTL"));
-        }
+        GATES_LIMIT.admit(hardware.ring())?;
         let netlist = ice40::synthesize(hardware.verilog())?;
         Self::netlist(hardware, &netlist.simulation()?, &netlist.module()?)
     }
@@ -185,11 +189,18 @@ impl Simulator {
     }
 }
 
-fn too_large(
-    ring: &RingModel,
+/// The largest ring that is compiled in some form.
+struct Limit {
     form: &'static str,
-    most: usize,
+    cells: usize,
+    flip_flops: usize,
     advice: &'static str,
-) -> CosimError {
-    CosimError::TooLarge { form, most, cells: ring.n(), advice }
+}
+
+impl Limit {
+    fn admit(self, ring: &RingModel) -> Result<(), CosimError> {
+        let Self { form, advice, .. } = self;
+        let (cells, most) = (ring.n(), self.cells.min(self.flip_flops / ring.planes()));
+        if cells <= most { Ok(()) } else { Err(CosimError::TooLarge { form, most, cells, advice }) }
+    }
 }
