@@ -11,12 +11,13 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("@([A-Z]+)@").expect(
 /// Fills in the facts about `hardware`, and the values in `extra`.
 pub(crate) fn fill(template: &str, hardware: &Hardware, extra: &[(&str, String)]) -> String {
     let ring = hardware.ring();
-    let facts = [
+    let clocks = if ring.has_own_clocks() { ring.n() } else { 1 };
+let bits = hardware.state_bits().count();
+let facts = [
         ("NAME", hardware.verilog().top().to_owned()),
         ("RING", ring.to_string()),
         ("N", ring.n().to_string()),
-        ("CLOCKS", if ring.has_own_clocks() { ring.n() } else { 1 }.to_string()),
-        ("BITS", hardware.state_bits().count().to_string()),
+        ("CLOCKS", clocks.to_string()), ("BITS", bits.to_string()), ("LASTCELL", (ring.n() - 1).to_string()), ("LASTCLOCK", (clocks - 1).to_string()), ("LASTBIT", (bits - 1).to_string()),
         ("INPUT", ring.input_name().to_owned()),
         ("OUTPUT", ring.output_name().to_owned()),
         ("VERSION", env!("CARGO_PKG_VERSION").to_owned()),

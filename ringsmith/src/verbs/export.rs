@@ -58,9 +58,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     };
     block.write(&args.output)?;
 
-    let mut table = Table::new(["figure", "evidence", "value"]);
+    let mut table = Table::new(["figure", "value", "evidence"]);
     for figure in &block.figures {
-        table.row([&figure.name, &figure.evidence.to_string(), &figure.text]);
+        table.row([&figure.name, &figure.text, &figure.evidence.to_string()]);
     }
     let top = &block.top;
     let summary = json!({

@@ -142,7 +142,7 @@ fn nothing_is_written_for_a_ring_that_fails_or_a_job_that_cannot_run() {
     assert_eq!(folder.json("export one-bit -n 4 -o out", 1)["verdict"], "refuted");
     folder.refuses("export stages -o out", "token rings");
     folder.refuses("export three-bit -n 1025 -o out", "at most 1024");
-    folder.refuses("export dijkstra-k -n 5 --states 4 -o out", "states");
+    folder.refuses("export dijkstra-k -n 5 --states 4 -o out", "at least N");
     folder.refuses("export three-bit -o file/out", "not a folder");
     assert!(!folder.path("out").exists());
     assert_eq!(folder.read("file"), "as it was");

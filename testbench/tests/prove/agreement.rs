@@ -70,12 +70,12 @@ fn three_cells_on_their_own_clocks_take_21_and_75_steps() {
 }
 
 #[test]
-fn the_longest_wait_is_the_slow_lap_less_the_time_that_a_cell_keeps_the_token() {
+fn the_longest_wait_is_for_an_f_token_with_one_enabler() {
     for n in [3, 5, 8] {
         let design = generated(&RingModel::new("three-bit", n, None).unwrap());
         let question = Question { with_wait: true, ..Question::default() };
         let wait = design.prove(question, Limits::default()).unwrap().bound(Property::Wait);
-        // An F-token stays N+1 clocks at a cell, and a T-token 1.
-        assert_eq!(wait, Some(((n - 1) * (n + 1)) as u64));
+        // The enabler starts N-1 cells behind, and then the token stays N+1 clocks at each cell.
+        assert_eq!(wait, Some(((n - 1) * (n + 2)) as u64));
     }
 }

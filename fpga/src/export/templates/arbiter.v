@@ -1,11 +1,11 @@
 // A legal state stays legal and has at most one grant, which lasts just as long as its request.
-module @NAME@_closure (input wire [@N@-1:0] req);
-  wire [@N@-1:0] grant;
+module @NAME@_closure (input wire [@LASTCELL@:0] req);
+  wire [@LASTCELL@:0] grant;
   wire legal;
   @NAME@_probe arbiter (.clk(1'b1), .req(req), .grant(grant), .state(), .legal(legal));
 
   reg was_legal = 0;
-  reg [@N@-1:0] was_granted;
+  reg [@LASTCELL@:0] was_granted;
   always @($global_clock) {was_legal, was_granted} <= {legal, grant};
   always @* begin
     if (was_legal) assert (legal);
@@ -19,12 +19,12 @@ endmodule
 //
 // `upset` waits in any state at all. It starts to run once `healthy`, which runs from power-on, is
 // within one flip of that state.
-module @NAME@_upset_safety (input wire [@N@-1:0] req);
-  wire [@N@-1:0] grant;
-  wire [@BITS@-1:0] healthy_state, upset_state;
+module @NAME@_upset_safety (input wire [@LASTCELL@:0] req);
+  wire [@LASTCELL@:0] grant;
+  wire [@LASTBIT@:0] healthy_state, upset_state;
   reg started = 0, powered = 0, struck = 0;
   wire from_power_on = started ? powered : healthy_state == 0;
-  wire [@BITS@-1:0] flips = healthy_state ^ upset_state;
+  wire [@LASTBIT@:0] flips = healthy_state ^ upset_state;
   wire runs = struck || (from_power_on && (flips & (flips - 1'b1)) == 0);
 
   @NAME@_probe healthy (.clk(!runs), .req(req), .grant(), .state(healthy_state), .legal());
@@ -35,8 +35,8 @@ module @NAME@_upset_safety (input wire [@N@-1:0] req);
 endmodule
 
 // In a legal state, any one request is granted within BOUND clocks in which no grant is held.
-module @NAME@_wait #(parameter BOUND = 0) (input wire [@N@-1:0] req);
-  wire [@N@-1:0] grant;
+module @NAME@_wait #(parameter BOUND = 0) (input wire [@LASTCELL@:0] req);
+  wire [@LASTCELL@:0] grant;
   wire legal;
   @NAME@_probe arbiter (.clk(1'b1), .req(req), .grant(grant), .state(), .legal(legal));
 
@@ -48,8 +48,8 @@ module @NAME@_wait #(parameter BOUND = 0) (input wire [@N@-1:0] req);
 endmodule
 
 // From any state, the arbiter is illegal for at most BOUND clocks in which no grant is held.
-module @NAME@_convergence #(parameter BOUND = 0) (input wire [@N@-1:0] req);
-  wire [@N@-1:0] grant;
+module @NAME@_convergence #(parameter BOUND = 0) (input wire [@LASTCELL@:0] req);
+  wire [@LASTCELL@:0] grant;
   wire legal;
   @NAME@_probe arbiter (.clk(1'b1), .req(req), .grant(grant), .state(), .legal(legal));
 

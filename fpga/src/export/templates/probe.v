@@ -5,10 +5,10 @@
 
 // The block, with its flip-flops brought out.
 module @NAME@_probe (
-  input  wire [@CLOCKS@-1:0] clk,
-  input  wire [@N@-1:0] @INPUT@,
-  output wire [@N@-1:0] @OUTPUT@,
-  output wire [@BITS@-1:0] state,
+  input  wire [@LASTCLOCK@:0] clk,
+  input  wire [@LASTCELL@:0] @INPUT@,
+  output wire [@LASTCELL@:0] @OUTPUT@,
+  output wire [@LASTBIT@:0] state,
   output wire legal
 );
   localparam N = @N@;
