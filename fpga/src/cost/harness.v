@@ -1,18 +1,19 @@
 // Puts a flip-flop behind every port of the block, and reaches them all through two pins.
-module @NAME@_timing_harness (
+// With EMPTY set the block is left out, which shows what the harness itself costs.
+module @NAME@_timing_harness #(parameter EMPTY = 0) (
   input  wire clk,
   input  wire serial_in,
   output wire serial_out
 );
-  reg  [@N@-1:0] inputs, outputs, folded;
-  wire [@N@-1:0] result;
+  reg  [@LASTCELL@:0] inputs, outputs, folded;
+  wire [@LASTCELL@:0] result;
 
   @NAME@ block (.clk({@CLOCKS@{clk}}), .@INPUT@(inputs), .@OUTPUT@(result));
 
   always @(posedge clk) begin
-    inputs  <= {inputs[@N@-2:0], serial_in};
-    outputs <= result;
-    folded  <= {folded[@N@-2:0], 1'b0} ^ outputs;
+    inputs  <= inputs << 1 | serial_in;
+    outputs <= EMPTY ? ~inputs : result;
+    folded  <= {folded, inputs[@LASTCELL@]} ^ outputs;
   end
-  assign serial_out = folded[@N@-1];
+  assign serial_out = folded[@LASTCELL@];
 endmodule

@@ -73,8 +73,9 @@ pub(super) fn figures(
     let fmax = format!("Fmax on the {device}");
     let unit = format!("MHz, nextpnr's median of {PLACEMENTS} placements");
     let costs = [
-        count(format!("logic cells on the {device}"), cost.usage.logic_cells),
-        count(format!("flip-flops on the {device}"), cost.usage.flip_flops),
+        count(format!("logic cells on the {device}, alone"), cost.alone.logic_cells),
+        count("logic cells added between flip-flops".into(), cost.added_logic_cells),
+        count(format!("flip-flops on the {device}"), cost.alone.flip_flops),
         match cost.fmax_mhz {
             Some(mhz) => Figure::number(fmax, mhz.floor(), &unit, Evidence::Sampled),
             None => Figure::words(fmax, "too large to place", Evidence::NotEstablished),

@@ -9,6 +9,11 @@ use super::evidence::Proof;
 use super::taps::{taps, wrapped};
 use super::template::fill;
 
+/// ABC's commands, and what it prints once they have proved the assertions. Induction is quick at
+/// any size for a property of a step or two, but gets nowhere with a counter.
+const INDUCTION: (&str, &str) = ("pdr", "Property.proved");
+const REACHABILITY: (&str, &str) = ("&get; &reachy -B 100000000 -F 100000000", "miter.is.proved");
+
 /// The files that every script needs, by name.
 pub(super) fn common_files(hardware: &Hardware) -> [(String, String); 4] {
     let properties = if hardware.ring().is_arbiter() {
@@ -30,7 +35,7 @@ pub(super) fn common_files(hardware: &Hardware) -> [(String, String); 4] {
     [
         (format!("{}_properties.v", hardware.verilog().top()), properties),
         ("read.ys".into(), include_str!("templates/read.ys")),
-        ("check.ys".into(), include_str!("templates/check.ys")),
+        ("lower.ys".into(), include_str!("templates/lower.ys")),
         ("tick.v".into(), include_str!("templates/tick.v")),
     ]
     .map(|(name, template)| (name, fill(template, hardware, &values)))
@@ -69,7 +74,11 @@ pub(super) fn scripts(hardware: &Hardware, proofs: &[Proof]) -> Vec<(String, Str
             ];
             let settings =
                 settings.iter().flatten().map(|setting| format!(" -chparam {setting}")).join("");
-            format!("script read.ys\nhierarchy -check -top {module}{settings}\nscript check.ys\n")
+            let (engine, success) = if bound.is_some() { REACHABILITY } else { INDUCTION };
+            format!(
+                "script read.ys\nhierarchy -check -top {module}{settings}\nscript lower.ys\n\
+                 exec -expect-stdout {success} -- yosys-abc -c \"read model.aig; strash; orpos; {engine}\" | tee abc.log\n"
+            )
         });
         let text = runs.join("\n");
         (!text.is_empty()).then(|| (format!("{property}.ys"), text))

@@ -12,12 +12,16 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("@([A-Z]+)@").expect(
 pub(crate) fn fill(template: &str, hardware: &Hardware, extra: &[(&str, String)]) -> String {
     let ring = hardware.ring();
     let clocks = if ring.has_own_clocks() { ring.n() } else { 1 };
-let bits = hardware.state_bits().count();
-let facts = [
+    let bits = hardware.state_bits().count();
+    let facts = [
         ("NAME", hardware.verilog().top().to_owned()),
         ("RING", ring.to_string()),
         ("N", ring.n().to_string()),
-        ("CLOCKS", clocks.to_string()), ("BITS", bits.to_string()), ("LASTCELL", (ring.n() - 1).to_string()), ("LASTCLOCK", (clocks - 1).to_string()), ("LASTBIT", (bits - 1).to_string()),
+        ("CLOCKS", clocks.to_string()),
+        ("BITS", bits.to_string()),
+        ("LASTCELL", (ring.n() - 1).to_string()),
+        ("LASTCLOCK", (clocks - 1).to_string()),
+        ("LASTBIT", (bits - 1).to_string()),
         ("INPUT", ring.input_name().to_owned()),
         ("OUTPUT", ring.output_name().to_owned()),
         ("VERSION", env!("CARGO_PKG_VERSION").to_owned()),

@@ -68,11 +68,10 @@ fn costs(bench: &Bench) {
     };
     let speed = |cost: Cost| cost.fmax_mhz.expect("a ring of 64 fits");
     let summary = |cost: Cost| {
-        let usage = cost.usage;
+        let (added, alone) = (cost.added_logic_cells, cost.alone.logic_cells);
+        let flip_flops = cost.alone.flip_flops;
         format!(
-            "{} logic cells, {} flip-flops, {:.0} MHz",
-            usage.logic_cells,
-            usage.flip_flops,
+            "{added} logic cells ({alone} alone), {flip_flops} flip-flops, {:.0} MHz",
             speed(cost)
         )
     };
@@ -80,9 +79,9 @@ fn costs(bench: &Bench) {
     let plain = theirs("ring", &RING_V.replace("N = 8", &format!("N = {CELLS}")), "");
     let three_bit = ours(&model("three-bit"));
     bench.figure("baseline ring of 64, plain `synth_ice40`", summary(plain));
-    let per_cell = three_bit.usage.logic_cells as f64 / CELLS as f64;
+    let per_cell = three_bit.added_logic_cells as f64 / CELLS as f64;
     bench.target(
-        "ring of 64: logic cells per cell",
+        "ring of 64: logic cells per cell, in the harness",
         format!("{per_cell:.2}"),
         "4",
         per_cell <= 4.0,

@@ -10,7 +10,8 @@ use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_sim::table::Table;
 use ringsmith_sim::{scenario, typed};
 use ringsmith_testbench::prove::{Design, Findings, Limits, Outcome as Answer};
-use ringsmith_testbench::prove::{Property, ProveError, Question, Stop, Trace};
+use ringsmith_testbench::prove::{Property, ProveError, Question, Stop};
+use ringsmith_testbench::tools::cache::Key;
 use serde_json::json;
 
 use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named};
@@ -39,10 +40,10 @@ pub struct Args {
     /// Also find the longest wait for the token; an arbiter's is always found
     #[arg(long, help_heading = "Proof")]
     wait: bool,
-    /// Save the slowest recovery, or the counterexample [default: a counterexample goes to counterexample.json]
+    /// Save the slowest recovery, or the counterexample [default for that: counterexample-HASH.json]
     #[arg(long, value_name = "FILE", help_heading = "Proof")]
     save_scenario: Option<PathBuf>,
-    /// Write that run's waveform [default: a counterexample goes to counterexample.vcd]
+    /// Write that run's waveform [default for a counterexample: counterexample-HASH.vcd]
     #[arg(long, value_name = "FILE", help_heading = "Proof")]
     vcd: Option<PathBuf>,
     #[command(flatten)]
@@ -56,8 +57,8 @@ pub struct LimitOptions {
     /// Give up on a proof after this many seconds [default: 600 for `prove`, 120 for `export`]
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     timeout: Option<u32>,
-    /// Give up on a proof that needs more than about this many megabytes [default: 4096]
-    #[arg(long, value_name = "MB", value_parser = positive)]
+    /// Give up on a proof that needs more than about this many GiB [default: 4]
+    #[arg(long, value_name = "GIB", value_parser = positive)]
     memory: Option<u32>,
 }
 
@@ -71,9 +72,7 @@ impl LimitOptions {
     pub fn limits(&self, default_time: Duration) -> Limits {
         Limits {
             time: self.timeout.map_or(default_time, |seconds| Duration::from_secs(seconds.into())),
-            memory: self
-                .memory
-                .map_or(Limits::default().memory, |megabytes| u64::from(megabytes) << 20),
+            memory: self.memory.map_or(Limits::default().memory, |gib| u64::from(gib) << 30),
         }
     }
 }
@@ -102,7 +101,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let design = Design::read(&hardware)?;
     let question = Question { scheduler, with_wait: args.wait };
     let findings = design.prove(question, args.limits.limits(DEFAULT_TIME)).map_err(with_advice)?;
-    let saved = save(args, &design, &findings, scheduler)?;
+    // Named after the job, so that a counterexample replaces no other file.
+    let job = hardware.verilog().add_to(Key::new("proof").with(format!("{ring} {question:?}")));
+    let stem = PathBuf::from(format!("counterexample-{}", &job.digest()[..8]));
+    let saved = save(args, &design, &findings, scheduler, &stem)?;
 
     let refutation = findings.refutation();
     let verdict = if refutation.is_none() { "proved" } else { "refuted" };
@@ -152,37 +154,34 @@ fn verdict_on(answer: &Answer) -> &'static str {
 }
 
 #[derive(Default)]
-struct Saved<'a> {
-    scenario: Option<&'a Path>,
-    vcd: Option<&'a Path>,
+struct Saved {
+    scenario: Option<PathBuf>,
+    vcd: Option<PathBuf>,
 }
 
-fn save<'a>(
-    args: &'a Args,
+/// Saves the counterexample, by default under `stem`, or else the slowest recovery if asked to.
+fn save(
+    args: &Args,
     design: &Design,
     findings: &Findings,
     scheduler: Scheduler,
-) -> Result<Saved<'a>> {
-    let refuted = findings.refutation().is_some();
-    let Some(trace) = last_trace(findings) else { return Ok(Saved::default()) };
-    let or_default =
-        |chosen: &'a Option<PathBuf>, name| chosen.as_deref().or(refuted.then(|| Path::new(name)));
-    let mut saved = Saved { scenario: None, vcd: or_default(&args.vcd, "counterexample.vcd") };
-    if let Some(path) = saved.vcd {
+    stem: &Path,
+) -> Result<Saved> {
+    let Some(trace) = findings.iter().last().and_then(|(_, answer)| answer.trace()) else {
+        return Ok(Saved::default());
+    };
+    let by_default = |extension| findings.refutation().map(|_| stem.with_extension(extension));
+    let mut saved = Saved { scenario: None, vcd: args.vcd.clone().or(by_default("vcd")) };
+    if let Some(path) = &saved.vcd {
         design.write_vcd(trace, path)?;
     }
-    if let Some(path) = or_default(&args.save_scenario, "counterexample.json")
+    if let Some(path) = args.save_scenario.clone().or(by_default("json"))
         && let Some(run) = design.scenario(trace, scheduler)
     {
-        files::write(path, scenario::to_json(&run))?;
+        files::write(&path, scenario::to_json(&run))?;
         saved.scenario = Some(path);
     }
     Ok(saved)
-}
-
-/// The counterexample, or else the slowest recovery.
-fn last_trace(findings: &Findings) -> Option<&Trace> {
-    findings.iter().last()?.1.trace()
 }
 
 fn describe(ring: &RingModel, findings: &Findings, saved: &Saved) -> Result<String> {
@@ -199,11 +198,13 @@ fn describe(ring: &RingModel, findings: &Findings, saved: &Saved) -> Result<Stri
                 writeln!(text, "with `--state-path`, that run is saved as a scenario too")?;
             }
         }
-        (None, Some(0)) => writeln!(text, "proved: recovery takes no time")?,
+        (None, Some(0)) => {
+            writeln!(text, "proved: recovery takes no time, so there is no slowest run")?
+        }
         (None, _) => writeln!(text, "proved: each bound is exact, since some run takes that long")?,
     }
-    for (kind, path) in [("scenario", saved.scenario), ("waveform", saved.vcd)] {
-        path.map_or(Ok(()), |path| writeln!(text, "{kind}: {}", path.display()))?;
+    for (kind, path) in [("scenario", &saved.scenario), ("waveform", &saved.vcd)] {
+        path.as_ref().map_or(Ok(()), |path| writeln!(text, "{kind}: {}", path.display()))?;
     }
     Ok(text)
 }

@@ -36,7 +36,7 @@ fn documented(folder: &Folder, tool: &str) -> Vec<String> {
 }
 
 fn formal(script: &str) -> String {
-    format!("cd formal && yosys {script}.ys")
+    format!("cd formal && yosys -q {script}.ys || {{ cat abc.log; false; }}")
 }
 
 fn figure<'a>(summary: &'a serde_json::Value, name: &str) -> &'a serde_json::Value {
@@ -126,7 +126,7 @@ fn each_figure_says_what_backs_it() {
     assert_eq!(figure(&summary, "flip-flops on the HX8K")["value"], 12.0);
     assert!(figure(&summary, "Fmax on the HX8K")["value"].as_f64().unwrap() > 100.0);
 
-    let (folder, summary) = exported("three-bit -n 24 --memory 1");
+    let (folder, summary) = exported("three-bit -n 48 --timeout 1");
     assert_eq!(figure(&summary, "worst recovery (go high)")["evidence"], "sampled");
     assert_eq!(figure(&summary, "worst wait (any go)")["evidence"], "not established");
     assert!(!folder.path("formal/convergence.ys").exists());

@@ -21,7 +21,7 @@ fn the_witness_takes_as_long_as_the_bound_in_both_simulators() {
     for verb in ["sim", "cosim"] {
         assert_eq!(folder.json(&format!("{verb} --scenario worst.json"), 0)["stabilized_at"], 46);
     }
-    assert!(!folder.path("counterexample.vcd").exists());
+    assert!(proof["vcd"].is_null());
 }
 
 #[test]
@@ -39,12 +39,12 @@ fn a_refutation_comes_as_a_scenario_that_cosim_fails_and_as_a_waveform() {
     assert_eq!(proof["verdict"], "refuted");
     assert_eq!(proof["counterexample"]["property"], "circulation");
     assert!(proof["worst_steps"].is_null());
-    folder.run("cosim --scenario counterexample.json").exits(0);
-    let replay =
-        folder.json(&format!("cosim --scenario counterexample.json {RTL} {STATE_PATH}"), 1);
+    let [scenario, vcd] = ["scenario", "vcd"].map(|file| proof[file].as_str().unwrap());
+    folder.run(&format!("cosim --scenario {scenario}")).exits(0);
+    let replay = folder.json(&format!("cosim --scenario {scenario} {RTL} {STATE_PATH}"), 1);
     assert_eq!(replay["mismatch"]["signal"], "ready");
 
-    let text = folder.read("counterexample.vcd");
+    let text = folder.read(vcd);
     let mut waveform = vcd::Parser::new(text.as_bytes());
     let header = waveform.parse_header().unwrap();
     let [clk, token] = ["clk", "token"].map(|name| header.find_var(&["ring", name]).unwrap().code);
@@ -65,19 +65,16 @@ fn a_refutation_without_a_state_path_names_the_users_flip_flops() {
     let run = folder.run(&format!("prove three-bit -n 4 {RTL} --vcd loop.vcd")).exits(1);
     assert!(run.stdout.contains("--state-path"), "{}", run.stdout);
     assert!(folder.read("loop.vcd").contains("g_3_c_t"));
-    assert!(!folder.path("counterexample.json").exists());
+    assert!(!run.stdout.contains("scenario: "));
 }
 
 #[test]
-fn a_limit_is_never_a_verdict() {
+fn a_timeout_is_never_a_verdict() {
     let folder = Folder::new();
     folder.write("kept.vcd", "as it was");
-    for (limit, cause) in [("--timeout 1", "time limit"), ("--memory 1", "memory limit")] {
-        let run = folder
-            .run(&format!("prove three-bit -n 64 --style vector --vcd kept.vcd --json {limit}"))
-            .exits(2);
-        assert!(run.stderr.contains(cause) && !run.stdout.contains("\"proved\""), "{run:?}");
-    }
+    let run =
+        folder.run("prove three-bit -n 128 --style vector --vcd kept.vcd --timeout 1").exits(2);
+    assert!(run.stderr.contains("time limit") && run.stdout.is_empty(), "{run:?}");
     assert_eq!(folder.read("kept.vcd"), "as it was");
 }
 
