@@ -30,8 +30,10 @@ pub(super) fn gather(hardware: &Hardware, limits: Limits) -> Result<Vec<Proof>, 
         design => Some(design?),
     };
     let schedulers = [Scheduler::Synchronous, Scheduler::Distributed];
+    let schedulers = &schedulers[usize::from(ring.is_arbiter())..];
+    let limits = Limits { time: limits.time / schedulers.len() as u32, ..limits };
     let mut proofs = Vec::new();
-    for &scheduler in &schedulers[usize::from(ring.is_arbiter())..] {
+    for &scheduler in schedulers {
         let question = Question { scheduler, with_wait: true };
         let findings = match design.as_ref().map(|design| design.prove(question, limits)) {
             None => Findings::default(),

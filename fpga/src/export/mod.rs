@@ -73,8 +73,7 @@ pub struct Block {
 impl Block {
     /// Generates, proves and measures `ring`, with `name` as its top module if one is given.
     ///
-    /// `limits` apply to each proof: one for an arbiter, and two for a bare ring. A figure that is
-    /// not proved within them is marked so.
+    /// A figure that is not proved within `limits` is marked so.
     pub fn new(
         ring: &RingModel,
         style: Style,

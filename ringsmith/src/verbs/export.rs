@@ -15,7 +15,8 @@ use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named
 use crate::options::ring_run;
 use crate::report::{Context, Outcome};
 
-const DEFAULT_TIME: Duration = Duration::from_secs(120);
+/// For all the proofs of a block: one for an arbiter, and two for a bare ring.
+const DEFAULT_TIME: Duration = Duration::from_secs(300);
 
 /// Write a ring as a block with a testbench, formal properties, a FuseSoC core file and a datasheet
 #[derive(clap::Args)]

@@ -54,7 +54,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Proof")]
 pub struct LimitOptions {
-    /// Give up on a proof after this many seconds [default: 600 for `prove`, 120 for `export`]
+    /// Give up on proving after this many seconds [default: 600 for `prove`, 300 for `export`]
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     timeout: Option<u32>,
     /// Give up on a proof that needs more than about this many GiB [default: 4]

@@ -126,7 +126,7 @@ fn each_figure_says_what_backs_it() {
     assert_eq!(figure(&summary, "flip-flops on the HX8K")["value"], 12.0);
     assert!(figure(&summary, "Fmax on the HX8K")["value"].as_f64().unwrap() > 100.0);
 
-    let (folder, summary) = exported("three-bit -n 48 --timeout 1");
+    let (folder, summary) = exported("three-bit -n 32 --timeout 1");
     assert_eq!(figure(&summary, "worst recovery (go high)")["evidence"], "sampled");
     assert_eq!(figure(&summary, "worst wait (any go)")["evidence"], "not established");
     assert!(!folder.path("formal/convergence.ys").exists());

@@ -2,7 +2,7 @@
 
 use super::finding::{Flaw, Outcome, Property};
 use super::machine::Machine;
-use super::search::{Longest, any_step, fair_loop, longest, spread};
+use super::search::{any_step, fair_loop, longest, spread};
 use super::set::Set;
 use super::walk::Walk;
 use super::{Prover, Stop};
@@ -10,8 +10,8 @@ use super::{Prover, Stop};
 pub(super) struct ArbiterProver<'a> {
     machine: &'a Machine,
     legal: &'a Set,
-    /// The clocks in which some grant is held.
-    busy: Set,
+    /// The clocks in which no grant is held.
+    idle: Set,
     double_grant: Set,
 }
 
@@ -21,7 +21,7 @@ impl<'a> ArbiterProver<'a> {
         Self {
             machine,
             legal: &machine.one_token,
-            busy: machine.space.any(grants()),
+            idle: !machine.space.any(grants()),
             double_grant: !machine.space.at_most_one(grants()),
         }
     }
@@ -57,33 +57,29 @@ impl<'a> ArbiterProver<'a> {
         Ok(Outcome::Holds)
     }
 
-    /// The run of `clocks` that has the most in which no grant is held.
-    fn longest_idle(&self, clocks: &Set) -> Result<Longest, Stop> {
-        let idle = self.machine.moves(!&self.busy & clocks);
-        longest(self.machine, &idle, Some(&self.machine.moves(&self.busy & clocks)))
-    }
-
     fn wait(&self) -> Result<Outcome, Stop> {
-        let clocks = self.legal & &self.machine.clocks;
-        let clients = self.clients();
-        Outcome::longest_wait(
-            clients.map(|(request, grant)| self.longest_idle(&(!grant & request & &clocks))),
-        )
+        let machine = self.machine;
+        Outcome::longest_wait(self.clients().map(|(request, grant)| {
+            let waiting = !grant & request & self.legal & &machine.clocks;
+            longest(machine, &machine.moves(&self.idle & &waiting), Some(&machine.moves(waiting)))
+        }))
     }
 
+    /// By closure, whatever leads to an illegal state is illegal. So `clocks` need not say so, and
+    /// its diagram, which every round of the search reads, is a third of the size.
     fn convergence(&self) -> Result<Outcome, Stop> {
         let machine = self.machine;
-        let clocks = !self.legal & &machine.clocks;
-        let recovery = Outcome::of(self.longest_idle(&clocks)?, Flaw::NeverLegal);
+        let (illegal, clocks) = (!self.legal, machine.moves(machine.clocks.clone()));
+        let counted = machine.moves(&self.idle & &illegal & &machine.clocks);
+        let recovery = Outcome::of(longest(machine, &counted, Some(&clocks))?, Flaw::NeverLegal);
         if matches!(recovery, Outcome::Refuted(..)) {
             return Ok(recovery);
         }
         // Two tokens could also last by taking turns, each releasing its grant while the other
         // holds one. No clock of such a run would count.
-        let busy = clocks & &self.busy;
-        let releases: Vec<_> =
-            self.clients().map(|(_, grant)| machine.moves(!grant & &busy)).collect();
-        Ok(match fair_loop(machine, &machine.moves(busy), &releases)? {
+        let release = |(_, grant): (_, &Set)| machine.moves(!grant & &machine.clocks);
+        let releases: Vec<_> = self.clients().map(release).collect();
+        Ok(match fair_loop(machine, &illegal, &clocks, &releases)? {
             Some(trace) => Outcome::Refuted(Flaw::NeverLegal, trace),
             None => recovery,
         })
@@ -93,7 +89,7 @@ impl<'a> ArbiterProver<'a> {
         let machine = self.machine;
         let clocks = machine.moves(machine.clocks.clone());
         let upsets = machine.moves(machine.space.at_most_one(machine.changes()));
-        let onwards = |states| spread(states, |front| machine.after(&clocks, front));
+        let onwards = |states| spread(states, |states| machine.after(&clocks, states));
         let healthy = onwards(machine.power_on.clone())?;
         let upset = onwards(machine.after(&upsets, &healthy))?;
         let failures = &self.double_grant & &machine.clocks & &upset;
@@ -101,7 +97,7 @@ impl<'a> ArbiterProver<'a> {
             return Ok(Outcome::Holds);
         }
         let failing = machine.starts(&failures);
-        let doomed = spread(failing.clone(), |front| machine.before(&clocks, front) & &upset)?;
+        let doomed = spread(failing.clone(), |states| machine.before(&clocks, states) & &upset)?;
         let mut walk = Walk::from(machine, &machine.power_on)?;
         walk.reach(&clocks, &machine.before(&upsets, &doomed))?;
         walk.upset(&upsets, &doomed)?;

@@ -29,26 +29,22 @@ pub(super) fn any_step(machine: &Machine, steps: Set) -> Result<Option<Trace>, S
 
 /// The least set that holds `seed` and is closed under `neighbours`.
 pub(super) fn spread(seed: Set, neighbours: impl Fn(&Set) -> Set) -> Result<Set, Stop> {
-    let (mut all, mut front) = (seed.clone(), seed);
-    while !front.is_empty()? {
-        front = neighbours(&front) & &!&all;
-        all = all | &front;
-    }
-    Ok(all)
+    settle(seed, |states| Ok(neighbours(states) | states))
 }
 
-/// The greatest part of `states` that `keep` leaves as it is.
-fn shrink(mut states: Set, keep: impl Fn(&Set) -> Result<Set, Stop>) -> Result<Set, Stop> {
+/// Applies `change` to `states` until that makes no difference.
+fn settle(mut states: Set, change: impl Fn(&Set) -> Result<Set, Stop>) -> Result<Set, Stop> {
     loop {
-        let kept = keep(&states)?;
-        if kept.equals(&states)? {
+        let changed = change(&states)?;
+        if changed.equals(&states)? {
             return Ok(states);
         }
-        states = kept;
+        states = changed;
     }
 }
 
 /// The run with the most `counted` steps, between which it may take any number of `free` ones.
+/// A step may be of both kinds.
 pub(super) fn longest(
     machine: &Machine,
     counted: &Moves,
@@ -64,7 +60,7 @@ pub(super) fn longest(
             break;
         }
         let further = match free {
-            Some(free) => spread(entry.clone(), |front| machine.before(free, front))?,
+            Some(free) => spread(entry.clone(), |later| machine.before(free, later))?,
             None => entry.clone(),
         };
         if further.equals(ahead)? {
@@ -141,22 +137,25 @@ fn common(large: &Set, other: &Set, random: &mut impl Rng) -> Result<Option<Poin
     (large & other).first()
 }
 
-/// A loop of `moves` that has a step of each of `duties`, if there is one (Emerson and Lei).
+/// A loop of `moves` that has a step of each of `duties`, if there is one (Emerson and Lei). It
+/// lies `inside` a set that `moves` never lead back into.
 pub(super) fn fair_loop(
     machine: &Machine,
+    inside: &Set,
     moves: &Moves,
     duties: &[Moves],
 ) -> Result<Option<Trace>, Stop> {
-    let fair = shrink(machine.starts(&moves.labelled), |states| {
-        duties.iter().try_fold(states.clone(), |states, duty| {
-            let ready = machine.before(duty, &states) & &states;
-            spread(ready, |front| machine.before(moves, front) & &states)
+    let fair = settle(inside.clone(), |states| {
+        // Any order is right. For an arbiter's cells this one lets a token travel a whole lap in
+        // each round, and is many times quicker.
+        duties.iter().try_rfold(states.clone(), |states, duty| {
+            spread(machine.before(duty, &states), |later| machine.before(moves, later))
         })
     })?;
     if fair.is_empty()? {
         return Ok(None);
     }
-    let ready: Vec<_> = duties.iter().map(|duty| machine.before(duty, &fair) & &fair).collect();
+    let ready: Vec<_> = duties.iter().map(|duty| machine.before(duty, &fair)).collect();
     let round = |walk: &mut Walk| {
         duties.iter().zip(&ready).try_for_each(|(duty, ready)| {
             walk.reach(moves, ready)?;

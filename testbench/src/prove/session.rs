@@ -88,7 +88,7 @@ fn decide(
     abandoned: Arc<AtomicBool>,
     answers: &Sender<Answer>,
 ) {
-    Space::with(limits, abandoned, |space| {
+    Space::with(design.flip_flop_count(), limits, abandoned, |space| {
         let machine = match Machine::new(space, design) {
             Ok(machine) => machine,
             Err(stop) => return drop(answers.send(Err(stop))),

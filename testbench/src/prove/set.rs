@@ -19,7 +19,8 @@ use super::{Limits, Stop};
 const BYTES_PER_NODE: u64 = 32;
 /// The engine numbers its nodes with 31 bits.
 const MOST_NODES: u64 = 1 << 30;
-const CACHED_RESULTS: usize = 1 << 19;
+/// The cache of results takes time to set up and to clear, so a small design gets a small one.
+const CACHED_RESULTS_PER_FLIP_FLOP_SQUARED: usize = 1024;
 /// Below this many nodes, neither collecting garbage nor sharing work among threads pays.
 const FEW_NODES: usize = 200_000;
 
@@ -34,13 +35,16 @@ impl Space {
     /// Runs `work` on the engine's own threads, whose stacks are deep enough for its recursion.
     /// Once `abandoned` is set, every operation fails at once.
     pub fn with<T: Send>(
+        flip_flops: usize,
         limits: Limits,
         abandoned: Arc<AtomicBool>,
         work: impl FnOnce(Rc<Self>) -> T + Send,
     ) -> T {
         let nodes = (limits.memory / BYTES_PER_NODE).clamp(1 << 10, MOST_NODES) as usize;
         let threads = rayon::current_num_threads() as u32;
-        let manager = oxidd::bcdd::new_manager(nodes, CACHED_RESULTS, threads);
+        let cached =
+            (CACHED_RESULTS_PER_FLIP_FLOP_SQUARED * flip_flops.max(1).pow(2)).min(nodes / 32);
+        let manager = oxidd::bcdd::new_manager(nodes, cached, threads);
         let inner = manager.clone();
         manager.workers().set_split_depth(Some(0));
         manager.workers().install(move || {
