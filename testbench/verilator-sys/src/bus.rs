@@ -19,8 +19,6 @@ pub(crate) struct Storage {
 pub struct Bus {
     pub(crate) model: u64,
     words: Vec<Word>,
-    /// If each word is one whole integer and all are of a size: that size, and the integers.
-    uniform: Option<(u8, Box<[Piece]>)>,
 }
 
 /// The source of one word of a frame. The first two cases are there for speed.
@@ -70,13 +68,7 @@ impl Bus {
                 words.push(Word::new(pieces));
             }
         }
-        let whole = |word: &Word| if let Word::Whole(piece) = word { Some(*piece) } else { None };
-        let uniform =
-            words.iter().map(whole).collect::<Option<Box<[Piece]>>>().and_then(|pieces| {
-                let bytes = pieces.first()?.bytes;
-                pieces.iter().all(|piece| piece.bytes == bytes).then_some((bytes, pieces))
-            });
-        Self { model, words, uniform }
+        Self { model, words }
     }
 
     /// The number of words in a frame.
@@ -88,18 +80,6 @@ impl Bus {
     /// The bus's model must be alive, and no other thread may be changing it.
     #[inline(always)]
     pub(crate) unsafe fn read(&self, frame: &mut [u64]) {
-        if let Some((bytes, pieces)) = &self.uniform {
-            return with_constant(
-                *bytes,
-                #[inline(always)]
-                |bytes| {
-                    for (piece, value) in pieces.iter().zip(frame) {
-                        // SAFETY: every address is within one of that model's variables.
-                        *value = unsafe { Piece { bytes, ..*piece }.load() };
-                    }
-                },
-            );
-        }
         for (word, value) in self.words.iter().zip(frame) {
             // SAFETY: every address is within one of that model's variables.
             *value = unsafe {
@@ -118,18 +98,6 @@ impl Bus {
     /// The bus's model must be alive, and no other thread may be using it.
     #[inline(always)]
     pub(crate) unsafe fn write(&self, frame: impl IntoIterator<Item = u64>) {
-        if let Some((bytes, pieces)) = &self.uniform {
-            return with_constant(
-                *bytes,
-                #[inline(always)]
-                |bytes| {
-                    for (piece, value) in pieces.iter().zip(frame) {
-                        // SAFETY: every address is within one of that model's variables.
-                        unsafe { Piece { bytes, ..*piece }.store(value & piece.mask) };
-                    }
-                },
-            );
-        }
         for (word, value) in self.words.iter().zip(frame) {
             // SAFETY: every address is within one of that model's variables.
             unsafe {
@@ -149,17 +117,6 @@ impl Bus {
                 }
             }
         }
-    }
-}
-
-/// Has the compiler make a copy of `body` for each size, so that its loop need not ask.
-#[inline(always)]
-fn with_constant(bytes: u8, body: impl FnOnce(u8)) {
-    match bytes {
-        1 => body(1),
-        8 => body(8),
-        2 => body(2),
-        _ => body(4),
     }
 }
 
