@@ -4,9 +4,6 @@ use ringsmith_protocol::Builtin;
 
 use crate::harness::Bench;
 
-const TIMING_DEPENDENT: [&str; 3] =
-    ["stages-tracking", "alternate-unoriented", "hirschberg-sinclair"];
-
 pub fn run(bench: &mut Bench) {
     let sim = |design: &str, n: usize| {
         let run = bench.median(&format!("sim {design} -n {n} --json"));
@@ -43,9 +40,9 @@ pub fn run(bench: &mut Bench) {
     }
 
     let spin = bench.spin_seconds();
-    for design in Builtin::ALL.map(Builtin::name) {
-        let n = if TIMING_DEPENDENT.contains(&design) { 4 } else { 7 };
-        let command = format!("check {design} -n {n}");
+    for design in Builtin::ALL {
+        let n = if design.depends_on_timing() { 4 } else { 7 };
+        let command = format!("check {} -n {n}", design.name());
         let seconds = bench.once(&command).seconds;
         let target = format!("SPIN's {spin:.1} s");
         bench.target(format!("`{command}`"), format!("{seconds:.2} s"), &target, seconds <= spin);

@@ -8,11 +8,17 @@ pub struct Builtin {
     name: &'static str,
     file: &'static str,
     text: &'static str,
+    depends_on_timing: bool,
 }
 
 macro_rules! builtin {
     ($name:literal, $file:literal) => {
-        Builtin { name: $name, file: $file, text: include_str!(concat!("../protocols/", $file)) }
+        Builtin {
+            name: $name,
+            file: $file,
+            text: include_str!(concat!("../protocols/", $file)),
+            depends_on_timing: false,
+        }
     };
 }
 
@@ -22,21 +28,30 @@ impl Builtin {
         builtin!("stages", "stages.rs"),
         builtin!("stages-minit", "stages_minit.rs"),
         builtin!("stages-unordered", "stages_unordered.rs"),
-        builtin!("stages-tracking", "stages_tracking.rs"),
+        builtin!("stages-tracking", "stages_tracking.rs").timing_dependent(),
         builtin!("stages-feedback", "stages_feedback.rs"),
         builtin!("stages-feedback-minit", "stages_feedback_minit.rs"),
         builtin!("alternate", "alternate.rs"),
-        builtin!("alternate-unoriented", "alternate_unoriented.rs"),
+        builtin!("alternate-unoriented", "alternate_unoriented.rs").timing_dependent(),
         builtin!("uni-stages", "uni_stages.rs"),
         builtin!("uni-alternate", "uni_alternate.rs"),
         builtin!("min-max", "min_max.rs"),
         builtin!("min-max-plus", "min_max_plus.rs"),
         builtin!("le-lann", "le_lann.rs"),
         builtin!("chang-roberts", "chang_roberts.rs"),
-        builtin!("hirschberg-sinclair", "hirschberg_sinclair.rs"),
+        builtin!("hirschberg-sinclair", "hirschberg_sinclair.rs").timing_dependent(),
     ];
 
     pub(crate) const PRELUDE: Self = builtin!("prelude", "prelude.rs");
+
+    const fn timing_dependent(self) -> Self {
+        Self { depends_on_timing: true, ..self }
+    }
+
+    /// Whether timing can change its count of messages. It never changes a built-in's leader.
+    pub fn depends_on_timing(self) -> bool {
+        self.depends_on_timing
+    }
 
     /// The protocol of this name, in any letter case and with `_` or `-`.
     pub fn named(name: &str) -> Option<Self> {

@@ -148,7 +148,7 @@ pub fn judge(
 
     let chooses = |step: &Step| matches!(step, Step::Receive { from: Inlet::Either(_), .. });
     let steady = match scenario.protocol.builtin() {
-        Some(builtin) => !TIMING_DEPENDENT.contains(&builtin.name()),
+        Some(builtin) => !builtin.depends_on_timing(),
         None => !scenario.protocol.program().steps.iter().any(chooses),
     };
     if !steady && scenario.protocol.builtin().is_none() {
@@ -165,10 +165,6 @@ pub fn judge(
     report.bits = (steady && report.passed()).then_some(model.bits);
     Ok(report)
 }
-
-/// The built-in protocols whose count of messages depends on timing. Their leader does not.
-const TIMING_DEPENDENT: [&str; 3] =
-    ["stages-tracking", "alternate-unoriented", "hirschberg-sinclair"];
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
