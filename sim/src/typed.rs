@@ -110,6 +110,17 @@ pub fn name<'a>(
     Err(TypedError(format!("there is no {kind} `{}`; {hint}", text.escape_debug())))
 }
 
+/// Like [`name`], for things that have one.
+pub fn choice<T: Copy>(
+    kind: &str,
+    text: &str,
+    known: impl IntoIterator<Item = T> + Clone,
+    name_of: impl Fn(T) -> &'static str,
+) -> Result<T, TypedError> {
+    let found = name(kind, text, known.clone().into_iter().map(&name_of))?;
+    Ok(known.into_iter().find(|&it| name_of(it) == found).expect("the name came from this list"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -137,8 +137,7 @@ pub struct HardwareOptions {
 }
 
 fn style(text: &str) -> Result<Style> {
-    let name = typed::name("style", text, Style::ALL.map(Style::name))?;
-    Ok(Style::ALL.into_iter().find(|style| style.name() == name).unwrap_or_default())
+    Ok(typed::choice("style", text, Style::ALL, Style::name)?)
 }
 
 impl HardwareOptions {

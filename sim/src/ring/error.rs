@@ -4,8 +4,8 @@
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the messages say what each case is")]
 pub enum RingError {
-    #[error("there is no ring called `{0}`")]
-    UnknownDesign(String),
+    #[error(transparent)]
+    UnknownDesign(#[from] crate::typed::TypedError),
     #[error("a ring has 2 to {max} cells, not {0}", max = super::MAX_CELLS)]
     Size(usize),
     #[error("the number of states is 2 to {max}, not {0}", max = super::MAX_STATES)]

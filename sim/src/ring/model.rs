@@ -35,8 +35,8 @@ impl RingModel {
         if !(2..=MAX_STATES).contains(&k) {
             return Err(RingError::States(k));
         }
-        let rules =
-            AnyRules::named(design, k).ok_or_else(|| RingError::UnknownDesign(design.into()))?;
+        let design = crate::typed::name("ring", design, super::CATALOGUE.iter().map(|it| it.name))?;
+        let rules = AnyRules::named(design, k).expect("the name came from the catalogue");
         if states.is_some() && !rules.takes_states() {
             return Err(RingError::FixedStates(rules.about().name));
         }

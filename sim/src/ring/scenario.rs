@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{CellSet, Fault, RingError, RingModel, State};
+use crate::typed::{self, TypedError};
 
 /// Who moves in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "String")]
 pub enum Scheduler {
     /// Every enabled process.
     #[default]
@@ -31,6 +33,22 @@ impl Scheduler {
             Self::Central => "central",
             Self::Distributed => "distributed",
         }
+    }
+}
+
+impl FromStr for Scheduler {
+    type Err = TypedError;
+
+    fn from_str(text: &str) -> Result<Self, TypedError> {
+        typed::choice("scheduler", text, Self::ALL, |scheduler| scheduler.name())
+    }
+}
+
+impl TryFrom<String> for Scheduler {
+    type Error = TypedError;
+
+    fn try_from(text: String) -> Result<Self, TypedError> {
+        text.parse()
     }
 }
 

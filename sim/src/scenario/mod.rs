@@ -4,8 +4,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::typed;
+
 const FORMAT: &str = "ringsmith-scenario";
 const VERSION: u64 = 1;
+const KINDS: [&str; 2] = ["ring", "election"];
 
 /// The size of the largest scenario file that is read.
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -44,6 +47,12 @@ impl From<serde_json::Error> for ScenarioError {
     }
 }
 
+impl From<serde_path_to_error::Error<serde_json::Error>> for ScenarioError {
+    fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 struct Envelope<Body> {
     format: String,
@@ -73,8 +82,13 @@ impl ScenarioFile {
         }
         match document["version"].as_u64() {
             Some(version) if version != VERSION => Err(ScenarioError::Version(version)),
-            _ => Ok(Self(serde_json::from_value(document)?)),
+            _ => {}
         }
+        let mut envelope: Envelope<_> = serde_path_to_error::deserialize(document)?;
+        envelope.kind = typed::name("kind of scenario", &envelope.kind, KINDS)
+            .map_err(|cause| ScenarioError::Damaged(cause.to_string()))?
+            .into();
+        Ok(Self(envelope))
     }
 
     /// Whether it holds a scenario of type `S`.
@@ -87,6 +101,6 @@ impl ScenarioFile {
         if !self.holds::<S>() {
             return Err(ScenarioError::Kind { found: self.0.kind.clone(), wanted: S::KIND });
         }
-        Ok(S::deserialize(&self.0.body)?)
+        Ok(serde_path_to_error::deserialize(&self.0.body)?)
     }
 }

@@ -40,12 +40,21 @@ fn a_saved_seed_still_means_the_same_run() {
 }
 
 #[test]
+fn names_may_be_in_any_case() {
+    let shouted = SAVED.replace("\"ring\"", "\"RING\"").replace("three-bit", "Three_Bit");
+    let shouted = shouted.replace("distributed", "Distributed").replace("\"t\"", "\"T\"");
+    assert_eq!(read(&shouted).unwrap(), read(SAVED).unwrap());
+}
+
+#[test]
 fn damage_is_named() {
     for (good, bad, cause) in [
         ("\"version\": 1", "\"version\": 2", "format version 2"),
         ("ringsmith-scenario", "other", "not a scenario"),
         ("\"ring\"", "\"election\"", "of kind `election`"),
-        ("three-bit", "four-bit", "no ring called"),
+        ("\"ring\"", "\"rign\"", "did you mean `ring`?"),
+        ("\"steps\": 50", "\"steps\": null", "steps: invalid type: null"),
+        ("three-bit", "four-bit", "no ring `four-bit`"),
         ("\"n\": 5", "\"n\": 1", "2 to 65536 cells"),
         ("\"n\": 5", "\"n\": 6", "needs 6 values"),
         ("\"seed\": 9,", "", "missing field `seed`"),
