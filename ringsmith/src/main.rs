@@ -3,6 +3,7 @@
 mod options;
 mod report;
 mod verbs;
+mod verdict;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

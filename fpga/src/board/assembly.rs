@@ -29,10 +29,13 @@ pub struct Assembly {
 impl Assembly {
     /// Puts `design` on `board`. Whether it fits is for [`crate::flow::build`] to say.
     pub fn new(design: Design, mut board: Board, serial: Serial) -> Result<Self, BoardError> {
-        if board.chip.brams == 0 && (serial != Serial::Unused || matches!(design, Design::Election(_))) {
-return Err(BoardError::NoRam(board.chip));
-}
-match serial { Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
+        if board.chip.brams == 0
+            && (serial != Serial::Unused || matches!(design, Design::Election(_)))
+        {
+            return Err(BoardError::NoRam(board.chip));
+        }
+        match serial {
+            Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
             Serial::Unused => board.pins = board.pins.without_serial(),
         }
         Ok(Self { design, board, serial })
@@ -60,7 +63,9 @@ match serial { Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
     pub(crate) fn size_limit(&self) -> usize {
         match (&self.design, self.serial) {
             (Design::Election(_), _) => MAX_NODES,
-            (Design::Ring(ring), Serial::Monitor(_)) => MAX_CONTROL_BITS.min(MAX_STATE_BITS / ring.planes()),
+            (Design::Ring(ring), Serial::Monitor(_)) => {
+                MAX_CONTROL_BITS.min(MAX_STATE_BITS / ring.planes())
+            }
             (Design::Ring(ring), Serial::Unused) => Chip::MOST_LOGIC_CELLS / ring.planes(),
         }
     }
@@ -77,7 +82,9 @@ match serial { Serial::Monitor(baud) => _ = board.clocks_per_bit(baud)?,
         }
         let monitor = self.baud().map(|baud| {
             let identity = self.design.identity().to_bytes();
-            self.board.clocks_per_bit(baud).map(|clocks_per_bit| MonitorSettings { clocks_per_bit, identity })
+            self.board
+                .clocks_per_bit(baud)
+                .map(|clocks_per_bit| MonitorSettings { clocks_per_bit, identity })
         });
         let fittings = Fittings {
             clock_hz: self.board.clock_hz,

@@ -43,8 +43,7 @@ impl Chip {
     pub fn named(name: &str) -> Result<Self, TypedError> {
         let name = name.trim().to_lowercase();
         let short = name.trim_start_matches("ice40").trim_start_matches(['-', '_', ' ']);
-        let name = typed::name("device", short, Self::ALL.iter().map(|chip| chip.name))?;
-        Ok(*Self::ALL.iter().find(|chip| chip.name == name).expect("the name came from the list"))
+        typed::choice("device", short, Self::ALL.iter().copied(), |chip| chip.name)
     }
 
     /// The name under which IceStorm lists the pins of this device in `package`.

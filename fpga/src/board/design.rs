@@ -59,7 +59,10 @@ impl Election {
             image: election::compile(scenario.protocol.program())?,
             width: IdWidth::choose(scenario.id_bits.map(|bits| bits as usize), largest_id)?,
             swapped: each_node(&scenario.swapped),
-            contest: Contest { ids: scenario.ids.clone(), initiators: each_node(&scenario.initiators) },
+            contest: Contest {
+                ids: scenario.ids.clone(),
+                initiators: each_node(&scenario.initiators),
+            },
         })
     }
 
@@ -141,7 +144,9 @@ impl fmt::Display for Design {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Ring(ring) => ring.fmt(out),
-            Self::Election(election) => write!(out, "{} election on {} nodes", election.name, self.n()),
+            Self::Election(election) => {
+                write!(out, "{} election on {} nodes", election.name, self.n())
+            }
         }
     }
 }

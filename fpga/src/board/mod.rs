@@ -11,8 +11,8 @@ pub use assembly::{Assembly, Serial};
 pub use chip::Chip;
 pub use design::{Design, Election};
 pub use pins::{MAX_LEDS, PinError, Pins};
-use ringsmith_constraints::{BOARDS, BoardData};
 pub use ringsmith_constraints::Storage;
+use ringsmith_constraints::{BOARDS, BoardData};
 use ringsmith_sim::files::{self, FileError};
 use ringsmith_sim::typed::{self, TypedError};
 use ringsmith_testbench::tools::ToolError;
@@ -48,13 +48,17 @@ pub enum BoardError {
         f64::from(*clock_hz) / 1e6
     )]
     Baud { clock_hz: u32, baud: u32, nearest: u32 },
-    #[error("the monitor needs pins named rx and tx; add them to the pin file, or use --no-monitor")]
+    #[error(
+        "the monitor needs pins named rx and tx; add them to the pin file, or use --no-monitor"
+    )]
     NoSerialPins,
     #[error("the {0} has no block RAM, so it holds only a ring, and that with --no-monitor")]
     NoRam(Chip),
     #[error("a board can hold this design only up to N = {most}, not {n}")]
     TooLarge { n: usize, most: usize },
-    #[error("a board has no link faults and a fixed deadline; use `cosim` at the rtl or gates level")]
+    #[error(
+        "a board has no link faults and a fixed deadline; use `cosim` at the rtl or gates level"
+    )]
     SimulationOnly,
     #[error(transparent)]
     Election(#[from] ringsmith_sim::election::ElectionError),

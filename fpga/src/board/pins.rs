@@ -20,7 +20,9 @@ pub enum PinError {
     RepeatedName { line: usize, name: String },
     #[error("line {line} uses pin {pin} a second time")]
     RepeatedPin { line: usize, pin: String },
-    #[error("no pin is named {0}; a pin file names clk, led0, led1, ..., and may name rx, tx and button")]
+    #[error(
+        "no pin is named {0}; a pin file names clk, led0, led1, ..., and may name rx, tx and button"
+    )]
     Missing(&'static str),
     #[error("there are more than {MAX_LEDS} LEDs")]
     TooManyLeds,

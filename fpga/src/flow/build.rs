@@ -24,14 +24,14 @@ pub enum BuildError {
         clock_mhz: f64,
     },
     /// The pin file names a pin that the package lacks.
-#[error("the pin file uses pin {pin}, but the {package} package has no such I/O pin")]
-NoPin {
-/// The package.
-package: String,
-/// The pin.
-pin: String,
-},
-/// The design is not valid, or a tool is missing or failed.
+    #[error("the pin file uses pin {pin}, but the {package} package has no such I/O pin")]
+    NoPin {
+        /// The package.
+        package: String,
+        /// The pin.
+        pin: String,
+    },
+    /// The design is not valid, or a tool is missing or failed.
     #[error(transparent)]
     Board(#[from] BoardError),
 }
@@ -71,7 +71,9 @@ pub fn build(assembly: &Assembly, seed: u16) -> Result<Build, BuildError> {
             return Err(Box::new(fit::explain(assembly, usage)?).into());
         }
         // nextpnr would name a line of the pin file that it was given, which is not the user's.
-        if let Some(pin) = message.split("have a pin named ").nth(1).and_then(|rest| rest.split('\'').nth(1)) {
+        if let Some(pin) =
+            message.split("have a pin named ").nth(1).and_then(|rest| rest.split('\'').nth(1))
+        {
             return Err(BuildError::NoPin { package: board.package.clone(), pin: pin.into() });
         }
     }
@@ -85,5 +87,7 @@ pub fn build(assembly: &Assembly, seed: u16) -> Result<Build, BuildError> {
 
 /// Whether nextpnr ran out of places, as it can with logic cells to spare.
 fn is_crowded(message: &str) -> bool {
-    ["legal placement", "Failed to expand region", "failed to place"].iter().any(|words| message.contains(words))
+    ["legal placement", "Failed to expand region", "failed to place"]
+        .iter()
+        .any(|words| message.contains(words))
 }

@@ -36,7 +36,7 @@ impl Growth {
     fn measure(assembly: &Assembly) -> Result<Self, BoardError> {
         let [small, large] = probe_sizes(assembly.design());
         let (small, large) = rayon::join(|| probe(assembly, small), || probe(assembly, large));
-Ok(Self { small: small?, large: large? })
+        Ok(Self { small: small?, large: large? })
     }
 
     fn at(&self, n: usize) -> Usage {
@@ -116,7 +116,10 @@ impl NoFit {
         let holds = |n: usize, chip| n <= limit && growth.holds(n, chip, PLACEABLE);
         Self {
             largest: (2..n.min(limit + 1)).rev().find(|&smaller| holds(smaller, chip)),
-            larger_boards: Board::all().filter(|it| it.chip != chip && holds(n, it.chip)).map(|it| it.name).collect(),
+            larger_boards: Board::all()
+                .filter(|it| it.chip != chip && holds(n, it.chip))
+                .map(|it| it.name)
+                .collect(),
             design: assembly.design().to_string(),
             board: board.name.clone(),
             shortage,

@@ -45,10 +45,10 @@ pub(crate) fn unpack(bitstream: &[u8], board: &Board) -> Result<String, ToolErro
         cache::write(folder, "chip.bin", bitstream)?;
         Tool::Iceunpack.job()?.args(["chip.bin", "chip.asc"]).in_folder(folder).run()?;
         if !cache::read(folder, "chip.asc")?.contains(&format!("\n.device {}\n", board.chip.die)) {
-let message = format!("the bitstream is for another device than the {}", board.chip);
-return Err(ToolError::Failed { tool: Tool::Iceunpack, message });
-}
-let options = ["-s", "-l", "-n", CHIP_MODULE, "-d", &package, "chip.asc"];
+            let message = format!("the bitstream is for another device than the {}", board.chip);
+            return Err(ToolError::Failed { tool: Tool::Iceunpack, message });
+        }
+        let options = ["-s", "-l", "-n", CHIP_MODULE, "-d", &package, "chip.asc"];
         // Its warnings would land in the middle of the Verilog.
         let job = Tool::IceboxVlog.job()?.env("PYTHONWARNINGS", "ignore");
         cache::write(folder, "chip.v", job.args(options).in_folder(folder).run()?)

@@ -5,7 +5,6 @@ use std::iter::once;
 use ringsmith_hdl::board::Contest;
 use ringsmith_hdl::board::protocol::{CLOCK_COUNT_BITS, MESSAGE_COUNT_BITS, READ, SET, STEP};
 
-
 use ringsmith_testbench::election::NodeOutputs;
 
 use super::frame::Command;
@@ -24,8 +23,6 @@ pub struct ElectionBoard {
     /// The clocks after which a node that woke at the start gives up.
     deadline: u32,
 }
-
-
 
 /// What the nodes on a board show.
 #[derive(Debug, Clone)]

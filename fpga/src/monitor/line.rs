@@ -81,7 +81,11 @@ impl Line for SerialLine {
                 Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
                 Err(cause) if cause.kind() == ErrorKind::TimedOut => Ok(0),
                 // A signal came, or another program took the bytes first.
-                Err(cause) if matches!(cause.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => continue,
+                Err(cause)
+                    if matches!(cause.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) =>
+                {
+                    continue;
+                }
                 other => other,
             };
         }

@@ -157,7 +157,8 @@ impl RingBoard {
 
     fn fill(&self, words: &mut [u64], level: impl Fn(usize) -> bool) {
         words.fill(0);
-        (0..self.ring.n()).for_each(|cell| words[cell / 64] |= u64::from(level(cell)) << (cell % 64));
+        (0..self.ring.n())
+            .for_each(|cell| words[cell / 64] |= u64::from(level(cell)) << (cell % 64));
     }
 }
 
@@ -188,7 +189,12 @@ impl Device for RingBoard {
         Ok(())
     }
 
-    fn run(&mut self, steps: usize, inputs: &[u64], frames: &mut [u64]) -> Result<(), MonitorError> {
+    fn run(
+        &mut self,
+        steps: usize,
+        inputs: &[u64],
+        frames: &mut [u64],
+    ) -> Result<(), MonitorError> {
         // An arbiter's grant follows its requests at once, so it is read before the edge too.
         let moments: &[bool] = if self.ring.is_arbiter() { &[false, true] } else { &[true] };
         let inputs = inputs.chunks(self.ring.input_words()).take(steps);

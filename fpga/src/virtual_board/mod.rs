@@ -89,9 +89,8 @@ impl VirtualBoard {
 
     /// Which LEDs are lit.
     pub fn leds(&self) -> Vec<bool> {
-        let is_lit = |(&pin, polarity)| {
-            (self.model.get(pin) == 1) == (polarity == Polarity::ActiveHigh)
-        };
+        let is_lit =
+            |(&pin, polarity)| (self.model.get(pin) == 1) == (polarity == Polarity::ActiveHigh);
         self.leds.iter().zip(self.board.pins.leds()).map(is_lit).collect()
     }
 

@@ -72,7 +72,8 @@ impl HostUart {
         }
         let Some(arrival) = &mut self.arrival else { return };
         arrival.elapsed += self.bits_per_clock;
-        while arrival.sampled < BITS_PER_BYTE && arrival.elapsed > f64::from(arrival.sampled) + 0.5 {
+        while arrival.sampled < BITS_PER_BYTE && arrival.elapsed > f64::from(arrival.sampled) + 0.5
+        {
             arrival.levels |= u16::from(high) << arrival.sampled;
             arrival.sampled += 1;
         }

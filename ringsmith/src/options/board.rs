@@ -134,10 +134,7 @@ struct ElectionOnBoard {
 
 impl AssemblyOptions {
     pub fn assembly(&self, context: &Context) -> Result<Assembly> {
-        let none = <RunOptions as clap::Args>::augment_args(clap::Command::new("run"));
-        let mut run: RunOptions =
-            clap::FromArgMatches::from_arg_matches(&none.get_matches_from([""]))?;
-        (run.seed, run.scenario) = (self.election.seed, self.scenario.clone());
+        let run = RunOptions::unrecorded(self.election.seed, self.scenario.clone());
         let design = if run.is_ring(&self.design)? {
             context.refuse::<ElectionOnBoard>("is for the election that a board starts with")?;
             Design::Ring(match run.stored::<ring::Scenario>()? {

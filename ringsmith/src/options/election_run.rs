@@ -1,5 +1,6 @@
 //! How an election runs.
 
+use std::num::NonZeroU32;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -124,4 +125,9 @@ fn replay(mut scenario: Scenario, design: &DesignOptions, run: &RunOptions) -> R
         scenario.protocol = given;
     }
     Ok(scenario)
+}
+
+/// Reads the value of `--deadline`.
+pub fn deadline(text: &str) -> Result<NonZeroU32> {
+    NonZeroU32::new(typed::number(text)?).ok_or_else(|| anyhow::anyhow!("it must be at least 1"))
 }

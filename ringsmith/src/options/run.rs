@@ -52,6 +52,11 @@ pub enum Level {
 }
 
 impl RunOptions {
+    /// The options of a run that is not recorded.
+    pub fn unrecorded(seed: Option<u64>, scenario: Option<PathBuf>) -> Self {
+        Self { seed, scenario, save_scenario: None, vcd: None, svg: None, read: OnceLock::new() }
+    }
+
     /// Whether the run is of a token ring, going by the design or else by the scenario.
     pub fn is_ring(&self, design: &DesignOptions) -> Result<bool> {
         if design.named()?.is_none()

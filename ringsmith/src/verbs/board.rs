@@ -38,7 +38,9 @@ const LINES_HELD: usize = 64;
 /// Reads a time in seconds.
 pub fn seconds(text: &str) -> Result<Duration> {
     let seconds = text.trim().parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or(anyhow!("write from 0.001 to 1e6 seconds, such as 2.5"))
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or(anyhow!("write from 0.001 to 1e6 seconds, such as 2.5"))
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
@@ -91,7 +93,9 @@ fn led_printer() -> (SyncSender<String>, JoinHandle<io::Result<()>>) {
 fn presses() -> Receiver<()> {
     let (sender, presses) = mpsc::sync_channel(0);
     if io::stdin().is_terminal() && Terminal::may_read_keyboard() {
-        thread::spawn(move || io::stdin().lines().map_while(Result::ok).try_for_each(|_| sender.send(())));
+        thread::spawn(move || {
+            io::stdin().lines().map_while(Result::ok).try_for_each(|_| sender.send(()))
+        });
     }
     presses
 }

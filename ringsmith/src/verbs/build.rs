@@ -76,7 +76,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         format!("  block RAMs   {} of {}", usage.brams, chip.brams),
         format!("  Fmax         {fmax}, for a clock of {} MHz", board.clock_mhz()),
         format!("  monitor      {monitor}"),
-        format!("  bitstream    {}{}", bitstream.display(), if args.flash { ", loaded" } else { "" }),
+        format!(
+            "  bitstream    {}{}",
+            bitstream.display(),
+            if args.flash { ", loaded" } else { "" }
+        ),
     ];
     context.print(&json, lines.join("\n"))?;
     Ok(Outcome::Passed)
@@ -89,9 +93,11 @@ fn build_into(folder: &Path, assembly: &Assembly, seed: u16) -> Result<Build> {
     let mut files = [open("board.v")?, open("board.pcf")?, open("board.asc")?, open(BITSTREAM)?];
     let build = flow::build(assembly, seed)?;
     let asc = build.placement.asc_path();
-let routed = fs::read(&asc).map_err(|cause| FileError::reading(&asc, cause))?;
-let (verilog, pins) = (assembly.text()?, assembly.board().pins.to_pcf());
-    for (file, bytes) in files.iter_mut().zip([verilog.as_bytes(), pins.as_bytes(), &routed, &build.bitstream]) {
+    let routed = fs::read(&asc).map_err(|cause| FileError::reading(&asc, cause))?;
+    let (verilog, pins) = (assembly.text()?, assembly.board().pins.to_pcf());
+    for (file, bytes) in
+        files.iter_mut().zip([verilog.as_bytes(), pins.as_bytes(), &routed, &build.bitstream])
+    {
         file.write_all(bytes).map_err(|cause| FileError::writing(file.path(), cause))?;
     }
     files.into_iter().try_for_each(OutputFile::commit)?;

@@ -7,6 +7,7 @@ use ringsmith_sim::files::{FileError, OutputFile};
 use ringsmith_testbench::campaign::{Failure, Results};
 
 use crate::report::{Context, Outcome};
+use crate::verdict::replay;
 
 const EXAMPLE: &str = "\
 Example:
@@ -64,16 +65,7 @@ impl Destination {
             file.commit_with(format!("{json}\n"))?;
         }
         if let Some(failure) = &results.failure {
-            text += &match save(failure, self.scenario) {
-                Ok(path) => {
-                    let path = path.display().to_string();
-                    json["scenario"] = path.as_str().into();
-                    let option = format!("--scenario {}", shlex::try_quote(&path)?);
-                    format!("Replay it on the same hardware with `ringsmith cosim {option}`.")
-                }
-                // The verdict stands even where nothing can be written.
-                Err(error) => format!("The scenario was not saved: {error}"),
-            };
+            text += &replay::advice(save(failure, self.scenario), &mut json)?;
         }
         context.print(&json, text)?;
         Ok(Outcome::passed_if(results.passed()))
@@ -87,6 +79,6 @@ fn save(failure: &Failure, chosen: Option<OutputFile>) -> Result<PathBuf, FileEr
             let path = file.path().to_owned();
             file.commit_with(text).map(|()| path)
         }
-        None => super::ring::cosim::save_mismatch(&text),
+        None => replay::save(&text),
     }
 }

@@ -7,7 +7,6 @@ mod check;
 mod compare;
 mod completions;
 mod cosim;
-mod cosim_bitstream;
 mod doctor;
 mod export;
 mod generate;
@@ -16,19 +15,6 @@ mod merge;
 mod monitor;
 mod prove;
 mod sim;
-
-mod election {
-    pub mod check;
-    pub mod cosim;
-    pub mod generate;
-    pub mod sim;
-}
-
-mod ring {
-    pub mod check;
-    pub mod cosim;
-    pub mod sim;
-}
 
 use anyhow::Result;
 
@@ -42,7 +28,7 @@ pub enum Verb {
     List(list::Args),
     Gen(generate::Args),
     Sim(sim::Args),
-    Cosim(cosim::Args),
+    Cosim(Box<cosim::Args>),
     Campaign(campaign::Args),
     Merge(merge::Args),
     Check(check::Args),

@@ -80,9 +80,8 @@ impl ScenarioFile {
         if document["format"] != FORMAT {
             return Err(ScenarioError::Format);
         }
-        match document["version"].as_u64() {
-            Some(version) if version != VERSION => Err(ScenarioError::Version(version)),
-            _ => {}
+        if let Some(version) = document["version"].as_u64().filter(|&it| it != VERSION) {
+            return Err(ScenarioError::Version(version));
         }
         let mut envelope: Envelope<_> = serde_path_to_error::deserialize(document)?;
         envelope.kind = typed::name("kind of scenario", &envelope.kind, KINDS)

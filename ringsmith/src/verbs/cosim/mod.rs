@@ -1,8 +1,12 @@
 //! The `cosim` verb.
 
+mod bitstream;
+mod election;
+mod ring;
+
 use anyhow::Result;
 
-use super::{ELECTIONS_ONLY, RINGS_ONLY, cosim_bitstream, election, ring};
+use super::{ELECTIONS_ONLY, RINGS_ONLY};
 use crate::options::board::BoardOptions;
 use crate::options::design::{DesignOptions, HardwareOptions};
 use crate::options::election_run::ElectionRun;
@@ -29,11 +33,9 @@ pub struct Args {
     #[command(flatten)]
     pub ring_run: RingRun,
     #[command(flatten)]
-    pub ring: ring::cosim::Options,
-    #[command(flatten)]
     pub election_run: ElectionRun,
     #[command(flatten)]
-    pub election: election::cosim::Options,
+    pub election: election::Options,
     #[command(flatten)]
     pub rtl: RtlOptions,
     #[command(flatten)]
@@ -44,18 +46,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let is_ring = args.run.is_ring(&args.design)?;
     if is_ring {
         context.refuse::<ElectionRun>(ELECTIONS_ONLY)?;
-        context.refuse::<election::cosim::Options>(ELECTIONS_ONLY)?;
+        context.refuse::<election::Options>(ELECTIONS_ONLY)?;
     } else {
         context.refuse::<RingRun>(RINGS_ONLY)?;
-        context.refuse::<ring::cosim::Options>(RINGS_ONLY)?;
         context.refuse::<RtlOptions>(RINGS_ONLY)?;
     }
     if args.level == Level::Bitstream {
         context.refuse::<RtlOptions>(
             "cannot be used with `--level bitstream`, which runs what `build` makes",
         )?;
-        return cosim_bitstream::run(args, context);
+        return bitstream::run(args, context);
     }
     context.refuse::<BoardOptions>("needs `--level bitstream`")?;
-    if is_ring { ring::cosim::run(args, context) } else { election::cosim::run(args, context) }
+    if is_ring { ring::run(args, context) } else { election::run(args, context) }
 }

@@ -10,15 +10,13 @@ use ringsmith_sim::election::view::{Diagram, Listing};
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::scenario::to_json;
 use ringsmith_testbench::election::{self, Hardware, Report, Sight, Stress, Trace};
-use serde_json::json;
 
-use super::generate;
-use super::sim::{ACTIONS_LISTED, ring_options};
+use super::Args;
 use crate::options::election_run;
 use crate::options::run::Level;
 use crate::report::{Context, Outcome};
-use crate::verbs::cosim::Args;
-use crate::verbs::ring::cosim::replay_file;
+use crate::verdict::election::{ACTIONS_LISTED, ring_options};
+use crate::verdict::{self, replay};
 
 /// A longer list of IDs is left out of the report.
 const MAX_NODES_NAMED: usize = 64;
@@ -32,7 +30,7 @@ pub struct Options {
     clock_ratio: Option<f64>,
 
     /// Clocks after which a node that is awake but not done raises `error` [default: grows with N]
-    #[arg(long, value_name = "CLOCKS", value_parser = generate::deadline)]
+    #[arg(long, value_name = "CLOCKS", value_parser = election_run::deadline)]
     deadline: Option<NonZeroU32>,
 }
 
@@ -64,11 +62,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     diagram.map(|diagram| diagram.finish("clocks")).transpose()?;
     saved.map(|file| election_run::save_to(&scenario, file)).transpose()?;
 
-    let mut json = json!(report);
-    json["design"] = scenario.protocol.name().into();
-    json["n"] = scenario.ids.len().into();
-    json["seed"] = scenario.seed.into();
-    json["id_bits"] = width.bits().into();
+    let mut json = verdict::election::json(&scenario, &report, width);
     json["level"] = level.into();
     json["deadline"] = election::deadline(&scenario, width).into();
     let mut text = heading(&scenario, width, level)?;
@@ -77,15 +71,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     write!(text, "\n{}{report}", fault_note(&scenario, &report))?;
     if report.mismatch.is_some() {
-        // The verdict stands even where nothing can be written.
-        match replay_file(&to_json(&scenario), &args.run) {
-            Ok(path) => {
-                let path = path.display().to_string();
-                write!(text, "\nReplay it with `--scenario {}`.", shlex::try_quote(&path)?)?;
-                json["scenario"] = path.into();
-            }
-            Err(error) => write!(text, "\nThe scenario was not saved: {error}")?,
-        }
+        let saved = replay::file(&to_json(&scenario), &args.run);
+        write!(text, "\n{}", replay::advice(saved, &mut json)?)?;
     }
     context.print(&json, text)?;
     Ok(Outcome::passed_if(report.passed()))

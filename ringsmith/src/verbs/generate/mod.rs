@@ -1,10 +1,12 @@
 //! The `gen` verb.
 
+mod election;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{ELECTIONS_ONLY, election};
+use super::ELECTIONS_ONLY;
 use crate::options::design::{DesignOptions, HardwareOptions, Named};
 use crate::report::{Context, Outcome};
 
@@ -22,14 +24,14 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub election: election::generate::Options,
+    pub election: election::Options,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let Named::Ring(name) = args.design.required()? else {
-        return election::generate::run(args, context);
+        return election::run(args, context);
     };
-    context.refuse::<election::generate::Options>(ELECTIONS_ONLY)?;
+    context.refuse::<election::Options>(ELECTIONS_ONLY)?;
     let ring = args.design.ring(name)?;
     ring.ensure_enough_states()?;
     let options = args.hardware.for_ring(args.design.arbiter)?;

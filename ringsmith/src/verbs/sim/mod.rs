@@ -1,8 +1,11 @@
 //! The `sim` verb.
 
+mod election;
+mod ring;
+
 use anyhow::Result;
 
-use super::{ELECTIONS_ONLY, RINGS_ONLY, election, ring};
+use super::{ELECTIONS_ONLY, RINGS_ONLY};
 use crate::options::design::DesignOptions;
 use crate::options::election_run::ElectionRun;
 use crate::options::ring_run::RingRun;
@@ -22,21 +25,21 @@ pub struct Args {
     #[command(flatten)]
     pub ring_run: RingRun,
     #[command(flatten)]
-    pub ring: ring::sim::Options,
+    pub ring: ring::Options,
     #[command(flatten)]
     pub election_run: ElectionRun,
     #[command(flatten)]
-    pub election: election::sim::Options,
+    pub election: election::Options,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     if args.run.is_ring(&args.design)? {
         context.refuse::<ElectionRun>(ELECTIONS_ONLY)?;
-        context.refuse::<election::sim::Options>(ELECTIONS_ONLY)?;
-        ring::sim::run(args, context)
+        context.refuse::<election::Options>(ELECTIONS_ONLY)?;
+        ring::run(args, context)
     } else {
         context.refuse::<RingRun>(RINGS_ONLY)?;
-        context.refuse::<ring::sim::Options>(RINGS_ONLY)?;
-        election::sim::run(args, context)
+        context.refuse::<ring::Options>(RINGS_ONLY)?;
+        election::run(args, context)
     }
 }

@@ -13,11 +13,11 @@ use ringsmith_sim::table::Table;
 use ringsmith_sim::{scenario, typed};
 use serde_json::{Value, json};
 
-use super::sim::StepPrinter;
+use super::Args;
 use crate::options::design::DEFAULT_SIZE;
 use crate::options::ring_run;
 use crate::report::{self, Context, Outcome};
-use crate::verbs::check::Args;
+use crate::verdict::steps::StepPrinter;
 
 #[derive(clap::Args)]
 #[group(id = "ring_check")]

@@ -9,10 +9,10 @@ use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::table::Table;
 use serde_json::{Value, json};
 
-use super::sim::{ACTIONS_LISTED, ring_options};
+use super::Args;
 use crate::options::election_run;
 use crate::report::{Context, Outcome};
-use crate::verbs::check::Args;
+use crate::verdict::election::{ACTIONS_LISTED, ring_options};
 
 /// The largest ring on which initiators, swaps and reordering are all covered.
 const DEFAULT_SIZE: usize = 4;

@@ -8,10 +8,10 @@ use ringsmith_sim::election::Scenario;
 use ringsmith_sim::{files, typed};
 use serde_json::json;
 
+use super::{Args, deliver};
 use crate::options::design::DEFAULT_SIZE;
 use crate::options::election_run;
 use crate::report::{Context, Outcome};
-use crate::verbs::generate::{Args, deliver};
 
 #[derive(clap::Args)]
 #[group(id = "election_generate")]
@@ -22,17 +22,12 @@ pub struct Options {
     ids: Option<String>,
 
     /// Clocks after which a node that is awake but not done raises `error` [default: grows with N]
-    #[arg(long, value_name = "CLOCKS", value_parser = deadline)]
+    #[arg(long, value_name = "CLOCKS", value_parser = election_run::deadline)]
     deadline: Option<NonZeroU32>,
 
     /// Print the protocol's machine code in place of the Verilog
     #[arg(long)]
     listing: bool,
-}
-
-/// Reads the value of `--deadline`.
-pub fn deadline(text: &str) -> Result<NonZeroU32> {
-    NonZeroU32::new(typed::number(text)?).ok_or_else(|| anyhow::anyhow!("it must be at least 1"))
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {

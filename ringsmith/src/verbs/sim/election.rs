@@ -3,19 +3,17 @@
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
-use itertools::Itertools;
 use ringsmith_sim::election::view::{Diagram, ElectionVcd, Listing, stage_table};
 use ringsmith_sim::election::{Bound, ElectionError, Report, Scenario};
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::typed;
 use serde_json::json;
 
+use super::Args;
 use crate::options::election_run;
 use crate::report::{Context, Outcome};
-use crate::verbs::sim::Args;
+use crate::verdict::election::{ACTIONS_LISTED, ring_options};
 
-/// A run of more actions than this is not listed unless it fails.
-pub const ACTIONS_LISTED: usize = 60;
 /// Recording would slow a larger ring, whose run is too long to list anyway.
 const MAX_NODES_LISTED: usize = 64;
 
@@ -110,18 +108,4 @@ fn text(
         Err(failure) => write!(text, "fail: {failure}")?,
     }
     Ok(text)
-}
-
-/// The scenario's ring, as the options that make it.
-pub fn ring_options(scenario: &Scenario) -> String {
-    let everyone = scenario.initiators.len() == scenario.ids.len();
-    let options = [
-        Some(format!("--ids {}", scenario.ids.iter().join(","))),
-        (!everyone).then(|| format!("--initiators {}", scenario.initiators.iter().join(","))),
-        (!scenario.swapped.is_empty())
-            .then(|| format!("--swap {}", scenario.swapped.iter().join(","))),
-        scenario.reorder.then(|| "--reorder".into()),
-        scenario.slow_link.map(|link| format!("--slow-link {link}")),
-    ];
-    options.iter().flatten().join(" ")
 }

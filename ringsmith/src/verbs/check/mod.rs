@@ -1,10 +1,13 @@
 //! The `check` verb.
 
+mod election;
+mod ring;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{ELECTIONS_ONLY, RINGS_ONLY, election, ring};
+use super::{ELECTIONS_ONLY, RINGS_ONLY};
 use crate::options::design::{DesignOptions, Named};
 use crate::report::{Context, Outcome};
 
@@ -23,17 +26,17 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub save_scenario: Option<PathBuf>,
     #[command(flatten)]
-    pub ring: ring::check::Options,
+    pub ring: ring::Options,
     #[command(flatten)]
-    pub election: election::check::Options,
+    pub election: election::Options,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     if let Named::Ring(_) = args.design.required()? {
-        context.refuse::<election::check::Options>(ELECTIONS_ONLY)?;
-        ring::check::run(args, context)
+        context.refuse::<election::Options>(ELECTIONS_ONLY)?;
+        ring::run(args, context)
     } else {
-        context.refuse::<ring::check::Options>(RINGS_ONLY)?;
-        election::check::run(args, context)
+        context.refuse::<ring::Options>(RINGS_ONLY)?;
+        election::run(args, context)
     }
 }

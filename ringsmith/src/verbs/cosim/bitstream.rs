@@ -12,11 +12,13 @@ use ringsmith_fpga::virtual_board::VirtualBoard;
 use ringsmith_sim::files::FileError;
 use serde_json::json;
 
-use super::cosim::Args;
-use super::ring::cosim::Subject;
+use super::{Args, election};
 use crate::options::ring_run::Traces;
-use super::{election, monitor, ring};
 use crate::report::{Context, Outcome};
+use crate::verbs::ELECTIONS_ONLY;
+use crate::verdict::Subject;
+use crate::verdict::election::{elect, refuse_traces};
+use crate::verdict::ring::drive;
 
 /// Several times the bitstream of the largest iCE40.
 const MAX_BITSTREAM_BYTES: u64 = 1 << 20;
@@ -25,8 +27,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let reason = "cannot be used with `--level bitstream`, which runs what `build` makes";
     ensure!(args.hardware.name.is_none(), "`--name` {reason}");
     ensure!(args.hardware.style.is_none(), "`--style` {reason}");
-    
-    context.refuse::<election::cosim::Options>(reason)?;
+
+    context.refuse::<election::Options>(reason)?;
     // Nothing is lost between pins that are simulated, so only the design can be at fault.
     validate(args, context).or_else(|error| match error.downcast_ref() {
         Some(cause @ MonitorError::Faulty(_)) => {
@@ -40,17 +42,18 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 fn validate(args: &Args, context: &Context) -> Result<Outcome> {
     if args.run.is_ring(&args.design)? {
-        ensure!(args.hardware.id_bits.is_none(), "`--id-bits` {}", super::ELECTIONS_ONLY);
+        ensure!(args.hardware.id_bits.is_none(), "`--id-bits` {}", ELECTIONS_ONLY);
         let scenario = args.ring_run.scenario(&args.design, &args.run)?;
         let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
-let (monitor, subject) = configure(args, Design::Ring(scenario.ring.clone()))?;
+        let (monitor, subject) = configure(args, Design::Ring(scenario.ring.clone()))?;
         let mut board = RingBoard::new(monitor, &scenario.ring)?;
-        return ring::cosim::drive(&mut board, &scenario, traces, &args.run, subject, context);
+        return drive(&mut board, &scenario, traces, &args.run, subject, context);
     }
-    monitor::refuse_traces(&args.run)?;
-    let scenario = election::cosim::scenario(args)?;
-    let (monitor, subject) = configure(args, Design::Election(crate::options::board::election(&scenario, &args.run)?))?;
-    monitor::elect(monitor, &scenario, &args.run, subject, context)
+    refuse_traces(&args.run)?;
+    let scenario = election::scenario(args)?;
+    let (monitor, subject) =
+        configure(args, Design::Election(crate::options::board::election(&scenario, &args.run)?))?;
+    elect(monitor, &scenario, &args.run, subject, context)
 }
 
 /// Builds or reads the bitstream, and raises the monitor of a simulated chip that holds it.
@@ -67,10 +70,10 @@ fn configure(args: &Args, design: Design) -> Result<(Monitor, Subject)> {
     let chip = VirtualBoard::from_bitstream(&bitstream, board, baud)
         .with_context(|| format!("cannot run the bitstream as one for the {}", board.name))?;
     let subject = Subject {
-text: format!("the bitstream for the {}, unpacked and driven through its pins", board.name),
-json: json!({ "level": "bitstream", "board": board.name }),
-};
-Ok((Monitor::connect(chip)?, subject))
+        text: format!("the bitstream for the {}, unpacked and driven through its pins", board.name),
+        json: json!({ "level": "bitstream", "board": board.name }),
+    };
+    Ok((Monitor::connect(chip)?, subject))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
@@ -78,6 +81,10 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     File::open(path)
         .and_then(|file| file.take(MAX_BITSTREAM_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|cause| FileError::reading(path, cause))?;
-    ensure!(bytes.len() as u64 <= MAX_BITSTREAM_BYTES, "{} is too large for an iCE40", path.display());
+    ensure!(
+        bytes.len() as u64 <= MAX_BITSTREAM_BYTES,
+        "{} is too large for an iCE40",
+        path.display()
+    );
     Ok(bytes)
 }

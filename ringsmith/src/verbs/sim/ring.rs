@@ -1,0 +1,61 @@
+//! `sim` of a token ring.
+
+use anyhow::{Result, ensure};
+use ringsmith_sim::progress::{self, Progress};
+use ringsmith_sim::ring::view;
+use ringsmith_sim::ring::view::live::{self, LiveModel};
+use ringsmith_sim::ring::{Batch, RingModel, Run, Scenario, Summary};
+
+use super::Args;
+use crate::options::ring_run::Traces;
+use crate::report::{Context, Outcome};
+use crate::verdict::{self, steps::StepPrinter};
+
+#[derive(clap::Args)]
+#[group(id = "ring_sim")]
+#[command(next_help_heading = "Ring runs")]
+pub struct Options {
+    /// Step the ring with keys, forwards and backwards
+    #[arg(long, conflicts_with_all = ["vcd", "svg", "save_scenario", "window"])]
+    interactive: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let steps = |ring: &RingModel| (2 * ring.n() as u64).max(64);
+    let scenario = args.ring_run.scenario_lasting(&args.design, &args.run, steps)?;
+    if args.ring.interactive {
+        ensure!(!context.json, "`--interactive` has no `--json` form");
+        live::run(&mut LiveModel::new(scenario.ring.clone(), scenario.start.clone()), scenario)?;
+        return Ok(Outcome::Passed);
+    }
+
+    let summary = simulate(&scenario, args, context)?;
+    let json = verdict::ring::json(&scenario, &summary, summary.is_safe());
+    context.print(&json, view::outcome(&summary))?;
+    Ok(Outcome::passed_if(summary.is_safe()))
+}
+
+fn simulate(scenario: &Scenario, args: &Args, context: &Context) -> Result<Summary> {
+    let mut traces = Traces::open(&args.run, &args.ring_run, scenario)?;
+    let mut printer = None;
+    if !context.json {
+        context.print(&(), format!("{}, {}", scenario.ring, scenario.describe_schedule()))?;
+        printer = Some(StepPrinter::start(scenario, args.ring_run.window.clone())?);
+    }
+    let progress = Progress::new("simulating", Some(scenario.steps));
+    let (mut run, mut batch) = (Run::new(scenario.clone())?, Batch::default());
+    while !progress::interrupted() && run.next_batch(&mut batch, usize::MAX) {
+        traces.record(&batch)?;
+        progress.advance(batch.steps as u64);
+        if let Some(printer) = &mut printer {
+            printer.print(&batch)?;
+            if printer.is_closed() && traces.is_empty() {
+                break;
+            }
+        }
+    }
+    drop(progress);
+    traces.finish()?;
+    printer.map_or(Ok(()), |printer| printer.finish(&batch))?;
+    Ok(run.summary())
+}

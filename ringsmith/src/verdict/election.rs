@@ -1,0 +1,81 @@
+//! The verdict on an election.
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use ringsmith_fpga::board::Design;
+use ringsmith_fpga::monitor::{ElectionBoard, Monitor};
+use ringsmith_hdl::election::IdWidth;
+use ringsmith_sim::election::Scenario;
+use ringsmith_testbench::election::{Report, judge};
+use serde_json::{Value, json};
+
+use super::{Subject, warn_of_retries};
+use crate::options::run::RunOptions;
+use crate::options::{self, election_run};
+use crate::report::{Context, Outcome};
+
+/// A run of more actions than this is not listed unless it fails.
+pub const ACTIONS_LISTED: usize = 60;
+
+/// The scenario's ring, as the options that make it.
+pub fn ring_options(scenario: &Scenario) -> String {
+    let everyone = scenario.initiators.len() == scenario.ids.len();
+    let options = [
+        Some(format!("--ids {}", scenario.ids.iter().join(","))),
+        (!everyone).then(|| format!("--initiators {}", scenario.initiators.iter().join(","))),
+        (!scenario.swapped.is_empty())
+            .then(|| format!("--swap {}", scenario.swapped.iter().join(","))),
+        scenario.reorder.then(|| "--reorder".into()),
+        scenario.slow_link.map(|link| format!("--slow-link {link}")),
+    ];
+    options.iter().flatten().join(" ")
+}
+
+/// The fields that every run on hardware reports.
+pub fn json(scenario: &Scenario, report: &Report, width: IdWidth) -> Value {
+    let mut json = json!(report);
+    json["design"] = scenario.protocol.name().into();
+    json["n"] = scenario.ids.len().into();
+    json["seed"] = scenario.seed.into();
+    json["id_bits"] = width.bits().into();
+    json
+}
+
+/// A board shows the end of an election, and none of its messages.
+pub fn refuse_traces(run: &RunOptions) -> Result<()> {
+    ensure!(
+        run.vcd.is_none() && run.svg.is_none(),
+        "a board's pins show only an election's results; for `--vcd` and `--svg`, use `cosim` \
+         at the rtl or gates level"
+    );
+    Ok(())
+}
+
+/// Holds the scenario's election on a board, and prints the verdict.
+pub fn elect(
+    monitor: Monitor,
+    scenario: &Scenario,
+    run: &RunOptions,
+    subject: Subject,
+    context: &Context,
+) -> Result<Outcome> {
+    let election = options::board::election(scenario, run)?;
+    let mut board = ElectionBoard::new(monitor, &election)?;
+    let result = board.elect(&election.contest)?;
+    warn_of_retries(board.traffic());
+    if let Some(path) = &run.save_scenario {
+        election_run::save(scenario, path)?;
+    }
+    let report = judge(scenario, &result.nodes, result.messages, result.clocks)?;
+
+    let mut json = json(scenario, &report, election.width);
+    subject.add_to(&mut json);
+    let (ring, seed) = (ring_options(scenario), scenario.seed);
+    let text = format!(
+        "{}, seed {seed}\n{ring}\n{}\n\n{report}",
+        Design::Election(election),
+        subject.text
+    );
+    context.print(&json, text)?;
+    Ok(Outcome::passed_if(report.passed()))
+}

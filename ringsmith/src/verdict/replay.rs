@@ -1,0 +1,35 @@
+//! Keeping the scenario of a run that failed.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ringsmith_sim::files::{self, FileError};
+use ringsmith_testbench::tools::cache::Key;
+use serde_json::Value;
+
+use crate::options::run::RunOptions;
+
+/// The file that replays a mismatch: one that the options name, or else a new one.
+pub fn file(scenario: &str, options: &RunOptions) -> Result<PathBuf, FileError> {
+    match options.save_scenario.as_ref().or(options.scenario.as_ref()) {
+        Some(path) => Ok(path.clone()),
+        None => save(scenario),
+    }
+}
+
+/// Saves a scenario in the current folder. It is named after its contents, so it replaces no other.
+pub fn save(scenario: &str) -> Result<PathBuf, FileError> {
+    let name = format!("mismatch-{}.json", &Key::new("scenario").with(scenario).digest()[..8]);
+    files::write(Path::new(&name), scenario).map(|()| name.into())
+}
+
+/// Names the file in `json`, and returns a line that says how to use it.
+pub fn advice(saved: Result<PathBuf, FileError>, json: &mut Value) -> Result<String> {
+    let path = match saved {
+        Ok(path) => path.display().to_string(),
+        // The verdict stands even where nothing can be written.
+        Err(error) => return Ok(format!("The scenario was not saved: {error}")),
+    };
+    json["scenario"] = path.as_str().into();
+    Ok(format!("Replay it on the same hardware with `--scenario {}`.", shlex::try_quote(&path)?))
+}
