@@ -10,7 +10,7 @@ use super::taps::{taps, wrapped};
 use super::template::fill;
 
 /// ABC's commands, and what it prints once they have proved the assertions. Induction is quick at
-/// any size for a property of a step or two, but gets nowhere with a counter.
+/// large sizes for a property of a step or two, but gets nowhere with a counter.
 const INDUCTION: (&str, &str) = ("pdr", "Property.proved");
 const REACHABILITY: (&str, &str) = ("&get; &reachy -B 100000000 -F 100000000", "miter.is.proved");
 

@@ -1,7 +1,5 @@
 //! Proofs, and the cost of the rings on an iCE40.
 
-use std::time::Instant;
-
 use ringsmith_fpga::board::Board;
 use ringsmith_fpga::cost::{Cost, measure};
 use ringsmith_hdl::ring::Style;
@@ -37,22 +35,15 @@ fn proofs(bench: &Bench) {
         bench.figure(format!("`prove three-bit {arguments}`"), describe(&proof));
     }
 
-    // The time grows with about the sixth power of N, so aim each try from the one before.
-    let (mut n, mut seconds) = (32, 0.0);
-    while seconds < 0.5 * LONG_RUN_SECONDS as f64 {
-        let start = Instant::now();
-        let proof =
-            bench.attempt(&format!("prove three-bit -n {n} --timeout {LONG_RUN_SECONDS} --json"));
-        seconds = start.elapsed().as_secs_f64();
-        let result =
-            if proof.status == Some(0) { describe(&proof) } else { proof.stderr.trim().into() };
-        bench.figure(format!("`prove three-bit -n {n}`, ten minutes allowed"), result);
-        if proof.status != Some(0) || n == CELLS {
-            break;
-        }
-        let growth = (0.85 * LONG_RUN_SECONDS as f64 / seconds).powf(1.0 / 6.0);
-        n = ((n as f64 * growth) as usize).clamp(n + 1, CELLS);
-    }
+    // The time grows with a little more than the sixth power of N, so aim from a shorter run.
+    let short = bench.once("prove three-bit -n 32 --json");
+    bench.figure("`prove three-bit -n 32`", describe(&short));
+    let growth = (0.75 * LONG_RUN_SECONDS as f64 / short.seconds).powf(1.0 / 6.5);
+    let n = ((32.0 * growth) as usize).min(CELLS);
+    let long =
+        bench.attempt(&format!("prove three-bit -n {n} --timeout {LONG_RUN_SECONDS} --json"));
+    let result = if long.status == Some(0) { describe(&long) } else { long.stderr.trim().into() };
+    bench.figure(format!("`prove three-bit -n {n}`, ten minutes allowed"), result);
 }
 
 fn costs(bench: &Bench) {
