@@ -21,7 +21,7 @@ const MAX_LOOPED_STEPS: u64 = 100_000;
 #[command(next_help_heading = "Ring runs")]
 pub struct RingRun {
     /// Who moves: `synchronous`, `central` or `distributed` [default: synchronous]
-    #[arg(long, value_name = "S", value_parser = scheduler)]
+    #[arg(long, value_name = "S")]
     pub scheduler: Option<Scheduler>,
 
     /// Length of the run [default: for `sim` the larger of 64 and 2N, otherwise 10000]
@@ -39,12 +39,6 @@ pub struct RingRun {
     /// Show, trace and draw only these steps, such as `1000..1200` or `1000..`
     #[arg(long, value_name = "FROM..TO", value_parser = window)]
     pub window: Option<Window>,
-}
-
-/// Reads the name of a scheduler.
-pub fn scheduler(text: &str) -> Result<Scheduler, TypedError> {
-    let name = typed::name("scheduler", text, Scheduler::ALL.map(Scheduler::name))?;
-    Ok(Scheduler::ALL.into_iter().find(|known| known.name() == name).unwrap_or_default())
 }
 
 fn window(text: &str) -> Result<Window> {

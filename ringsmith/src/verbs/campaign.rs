@@ -62,7 +62,7 @@ struct SizeOptions {
 #[command(next_help_heading = "Rings")]
 struct RingOptions {
     /// Who moves: `synchronous`, `central` or `distributed` [default: synchronous]
-    #[arg(long, value_name = "S", value_parser = ring_run::scheduler)]
+    #[arg(long, value_name = "S")]
     scheduler: Option<Scheduler>,
 
     /// Length of each scenario [default: 16N, and at least 1000]

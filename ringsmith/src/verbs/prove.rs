@@ -35,7 +35,7 @@ pub struct Args {
     rtl: RtlOptions,
 
     /// Who moves in a step: `synchronous`, `central` or `distributed` [default: synchronous]
-    #[arg(long, value_name = "S", value_parser = ring_run::scheduler, help_heading = "Proof")]
+    #[arg(long, value_name = "S", help_heading = "Proof")]
     scheduler: Option<Scheduler>,
     /// Also find the longest wait for the token; an arbiter's is always found
     #[arg(long, help_heading = "Proof")]

@@ -12,16 +12,19 @@ fn each_tools_state_is_told_with_its_remedy() {
     let broken = script(&folder, "broken", "echo no such library; exit 1");
     let run = |arguments| {
         let mut command = folder.command(arguments);
-        command.env("RINGSMITH_VERILATOR", &old).env("RINGSMITH_ABC", &broken);
+        command.env("RINGSMITH_VERILATOR", &old).env("RINGSMITH_NEXTPNR", &broken);
         Run::of(command.env("RINGSMITH_ICEPROG", "/nowhere/iceprog"))
     };
     let report: Value = serde_json::from_str(&run("doctor --json").exits(0).stdout).unwrap();
     let tool = |name| {
         report["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap()
     };
-    for (name, status) in
-        [("yosys", "ok"), ("verilator", "too old"), ("yosys-abc", "broken"), ("iceprog", "missing")]
-    {
+    for (name, status) in [
+        ("yosys", "ok"),
+        ("verilator", "too old"),
+        ("nextpnr-ice40", "broken"),
+        ("iceprog", "missing"),
+    ] {
         assert_eq!(tool(name)["status"], status, "{name}");
     }
     assert!(tool("yosys")["version"].as_str().unwrap().contains('.'));

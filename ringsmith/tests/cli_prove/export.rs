@@ -100,7 +100,7 @@ fn fusesoc_lints_the_block_and_runs_the_testbench_in_both_simulators() {
     let build = tempfile::tempdir().unwrap();
     let fusesoc = |target: &str| {
         format!(
-            "XDG_CACHE_HOME='{0}' \"${{RINGSMITH_FUSESOC:-fusesoc}}\" --cores-root . \
+            "XDG_CACHE_HOME='{0}' fusesoc --cores-root . \
              run --build-root '{0}' --target {target} ringsmith:rings:block",
             build.path().display()
         )

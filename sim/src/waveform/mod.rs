@@ -6,6 +6,9 @@ use std::path::Path;
 
 use crate::files::{self, FileError, OutputFile};
 
+/// A comment, which GTKWave replaces with its own when it saves the file.
+const SAVE_FILE_MARK: &str = "[*] Ringsmith\n";
+
 /// A row of GTKWave's display. Signals go by their full names, such as `ring.cell0.x[2:0]`.
 #[derive(Clone, Debug)]
 pub enum Row {
@@ -43,6 +46,8 @@ impl Waveform {
     }
 
     /// Puts the VCD in place, with a `.gtkw` file beside it that shows `rows`.
+    ///
+    /// A `.gtkw` file that the user has saved from GTKWave is kept.
     pub fn finish(self, rows: &[Row]) -> Result<(), FileError> {
         let path = self.file.path().to_owned();
         self.file.commit()?;
@@ -51,13 +56,17 @@ impl Waveform {
         if save_path == path || !path.symlink_metadata().is_ok_and(|entry| entry.is_file()) {
             return Ok(());
         }
+        let is_ours = |text: String| text.starts_with(SAVE_FILE_MARK);
+        if save_path.exists() && !std::fs::read_to_string(&save_path).is_ok_and(is_ours) {
+            return Ok(());
+        }
         files::write(&save_path, save_file(&path, rows))
     }
 }
 
 fn save_file(vcd: &Path, rows: &[Row]) -> String {
     let name = vcd.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "?");
-    let mut text = format!("[dumpfile] \"{name}\"\n");
+    let mut text = format!("{SAVE_FILE_MARK}[dumpfile] \"{name}\"\n");
     for row in rows {
         // The flags are GTKWave's: right-justified binary, right-justified decimal, and blank.
         let _ = match row {
@@ -67,4 +76,23 @@ fn save_file(vcd: &Path, rows: &[Row]) -> String {
         };
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_save_file_is_replaced_and_the_user_s_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let (vcd, gtkw) = (folder.path().join("run.vcd"), folder.path().join("run.gtkw"));
+        let save_file_after = |signal: &str| {
+            Waveform::create(&vcd).unwrap().finish(&[Row::Binary(signal.into())]).unwrap();
+            std::fs::read_to_string(&gtkw).unwrap()
+        };
+        assert!(save_file_after("first").contains("first"));
+        assert!(save_file_after("second").contains("second"));
+        files::write(&gtkw, "[*]\nmine\n").unwrap();
+        assert_eq!(save_file_after("third"), "[*]\nmine\n");
+    }
 }

@@ -18,8 +18,6 @@ pub enum Tool {
     Cxx,
     /// Reads and synthesizes Verilog.
     Yosys,
-    /// The proof engine that comes with Yosys.
-    Abc,
     /// Places and routes.
     Nextpnr,
     /// Packs a bitstream.
@@ -47,11 +45,10 @@ struct Facts {
 
 impl Tool {
     /// Every tool, in the order of the flow.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 11] = [
         Self::Verilator,
         Self::Cxx,
         Self::Yosys,
-        Self::Abc,
         Self::Nextpnr,
         Self::Icepack,
         Self::Iceunpack,
@@ -68,7 +65,6 @@ impl Tool {
             Self::Verilator => ("verilator", "VERILATOR", "verilator", "cosim, campaign, board"),
             Self::Cxx => ("c++", "CXX", "g++", "cosim, campaign, board"),
             Self::Yosys => ("yosys", "YOSYS", "yosys", "campaign, prove, export, build"),
-            Self::Abc => ("yosys-abc", "ABC", "yosys", "prove, export"),
             Self::Nextpnr => ("nextpnr-ice40", "NEXTPNR", "nextpnr-ice40", "export, build"),
             Self::Icepack => ("icepack", "ICEPACK", "fpga-icestorm", "build"),
             Self::Iceunpack => ("iceunpack", "ICEUNPACK", "fpga-icestorm", "cosim --level bitstream"),
@@ -152,7 +148,6 @@ impl Tool {
         let arguments: &[&str] = match self {
             Self::Verilator | Self::Cxx | Self::Nextpnr => &["--version"],
             Self::Yosys => &["-V"],
-            Self::Abc => &["-s", "-q", "version"],
             // IceStorm's programs have no version, and Slurm's look for a cluster before they tell.
             _ => return Ok(None),
         };

@@ -91,7 +91,7 @@ fn searches(args: &Args) -> Result<Vec<(RingModel, Scheduler)>> {
     let schedulers = match args.ring.scheduler.as_deref() {
         None => vec![Scheduler::default()],
         Some(text) if text.trim().eq_ignore_ascii_case("all") => Scheduler::ALL.to_vec(),
-        Some(text) => typed::items(text).map(ring_run::scheduler).try_collect()?,
+        Some(text) => typed::items(text).map(str::parse).try_collect()?,
     };
     ensure!(!schedulers.is_empty(), "`--scheduler` names no scheduler");
     let sizes = args.design.sizes().unwrap_or(&[DEFAULT_SIZE]);
