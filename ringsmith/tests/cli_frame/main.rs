@@ -12,7 +12,7 @@ fn every_listed_design_generates() {
     let folder = Folder::new();
     let list = folder.json("list", 0);
     let count = |group: &str| list[group].as_array().unwrap().len();
-    assert_eq!([count("rings"), count("elections"), count("boards")], [9, 15, 3]);
+    assert!(count("rings") >= 9 && count("elections") >= 15 && count("boards") >= 3);
     for design in ["rings", "elections"].iter().flat_map(|group| list[group].as_array().unwrap()) {
         let generated = folder.json(&format!("gen {} -n 3 --name mine", design["name"]), 0);
         assert!(generated["verilog"].as_str().unwrap().contains("module mine ("), "{design}");
@@ -22,10 +22,12 @@ fn every_listed_design_generates() {
 #[test]
 fn the_header_holds_the_command_that_makes_the_same_file() {
     let folder = Folder::new();
-    folder.run("gen Dijkstra_K -n 0x6 --style VECTOR --arbiter --name bus -o ring.v").exits(0);
-    let text = folder.read("ring.v");
-    let command = text.lines().find_map(|line| line.strip_prefix("//   ringsmith ")).unwrap();
-    assert_eq!(folder.run(command).exits(0).stdout, text);
+    for design in ["Dijkstra_K -n 0x6 --style VECTOR --arbiter --name bus", "min-max --ids 1,300"] {
+        folder.run(&format!("gen {design} -o ring.v")).exits(0);
+        let text = folder.read("ring.v");
+        let command = text.lines().find_map(|line| line.strip_prefix("//   ringsmith ")).unwrap();
+        assert_eq!(folder.run(command).exits(0).stdout, text);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use anyhow::{Result, ensure};
 use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Ring, compile};
-use ringsmith_sim::election::Scenario;
+use ringsmith_sim::election::{Protocol, Scenario};
 use ringsmith_sim::{files, typed};
 use serde_json::json;
 
@@ -39,7 +39,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             let ids: Vec<u32> = typed::numbers(ids)?;
             let (nodes, largest) = (ids.len(), ids.iter().copied().max().unwrap_or(0));
             ensure!(size.is_none_or(|n| n == nodes), "`-n` disagrees with the {nodes} `--ids`");
-            Scenario::new(protocol, ids).validate()?;
+            Scenario::new(protocol.clone(), ids).validate()?;
             (nodes, largest)
         }
         (None, size) => (size.unwrap_or(DEFAULT_SIZE), 0),
@@ -51,7 +51,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     if !args.election.listing {
         let name = args.hardware.name.as_deref().unwrap_or(DEFAULT_NAME);
-        return deliver(args, context, name, &ring.design(name)?.verilog());
+        let mut design = ring.design(name)?;
+        design.header.push(command(&protocol, &ring, name));
+        return deliver(args, context, name, &design.verilog());
     }
     let (listing, words) = (image.listing(), image.used_words());
     match &args.output {
@@ -63,4 +65,22 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         None => context.print(&json!({ "words": words, "listing": listing }), &listing)?,
     }
     Ok(Outcome::Passed)
+}
+
+/// The line of the header that says which protocol this is, and how to make the file again.
+fn command(protocol: &Protocol, ring: &Ring, name: &str) -> String {
+    const LONGEST_FILE_NAME: usize = 60;
+    let design = match protocol.builtin() {
+        Some(builtin) => builtin.name().into(),
+        None => {
+            let plain =
+                |c: char| if c.is_ascii_alphanumeric() || "./-".contains(c) { c } else { '_' };
+            let file: String = protocol.name().chars().take(LONGEST_FILE_NAME).map(plain).collect();
+            format!("--program {file}")
+        }
+    };
+    let (nodes, bits, deadline) = (ring.nodes(), ring.width().bits(), ring.deadline());
+    format!(
+        "  ringsmith gen {design} -n {nodes} --id-bits {bits} --deadline {deadline} --name {name}"
+    )
 }
