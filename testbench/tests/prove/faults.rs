@@ -96,16 +96,20 @@ fn flip_flops_that_no_output_reads_are_left_out() {
 
 #[test]
 fn running_out_of_memory_is_never_a_verdict() {
-    let design = generated(&ring(12));
+    let design = generated(&ring(18));
     let mut undecided = Vec::new();
-    for memory in [1 << 15, 1 << 17, 1 << 19, 1 << 21, 1 << 23, 1 << 26] {
+    // The engine collects garbage in the background, so where a limit bites varies from run to
+    // run. At this size several of these limits leave room for all but convergence.
+    let limits = [15, 17, 19, 20, 21, 22, 23, 30].map(|power| 1 << power);
+    for memory in limits {
         match design.prove(Question::default(), Limits { memory, ..Limits::default() }) {
-            Ok(findings) => assert_eq!(findings.bound(Property::Convergence), Some(26)),
+            Ok(findings) => assert_eq!(findings.bound(Property::Convergence), Some(44)),
             Err(ProveError::Undecided { stop: Stop::Memory, property, .. }) => {
                 undecided.push(property)
             }
             Err(error) => panic!("{error}"),
         }
     }
-    assert!(undecided.contains(&Property::Convergence) && undecided.len() < 6, "{undecided:?}");
+    assert!(undecided.contains(&Property::Convergence), "{undecided:?}");
+    assert!(undecided.len() < limits.len(), "{undecided:?}");
 }
