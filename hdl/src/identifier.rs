@@ -32,6 +32,12 @@ until until_with untyped use uwire var vectored virtual void wait wait_order wan
 weak1 while wildcard wire with within wor xnor xor \
 bool mailbox process semaphore std wone wreal";
 
+/// Whether `name` has the form of a Verilog identifier that needs no escaping.
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 pub(crate) fn is_keyword(name: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword == name)
 }
@@ -51,13 +57,11 @@ pub(crate) fn upper_snake(path: &str) -> String {
 impl Design {
     /// Checks that the name which the user chose for the top module will work in every tool.
     pub fn check_name(&self, name: &str) -> Result<(), Error> {
-        let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let clashes = |module: &crate::netlist::Module| {
             module.nets().any(|net| net.name() == Some(name))
                 || module.instances.iter().any(|instance| instance.name == name)
         };
-        let reason = if !is_plain {
+        let reason = if !is_identifier(name) {
             "it is not an identifier; use letters, digits and `_`, and do not start with a digit"
         } else if name.len() > MAX_NAME_LENGTH {
             "it is longer than 64 characters"

@@ -14,3 +14,4 @@ mod print;
 pub mod ring;
 
 pub use error::Error;
+pub use identifier::is_identifier;

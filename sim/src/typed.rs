@@ -60,6 +60,11 @@ pub fn numbers<T: TryFrom<u64>>(text: &str) -> Result<Vec<T>, TypedError> {
     Ok(list)
 }
 
+/// The text on each side of a range's `..=`, `..` or `-`.
+pub fn range_ends(text: &str) -> Option<(&str, &str)> {
+    ["..=", "..", "-"].iter().find_map(|dots| text.split_once(dots))
+}
+
 /// The most values that [`sizes`] returns.
 pub const MAX_SIZES: usize = 4096;
 
@@ -67,7 +72,7 @@ pub const MAX_SIZES: usize = 4096;
 pub fn sizes(text: &str) -> Result<Vec<usize>, TypedError> {
     let mut list = Vec::new();
     for item in items(text) {
-        let ends = ["..=", "..", "-"].iter().find_map(|dots| item.split_once(dots));
+        let ends = range_ends(item);
         let (low, high) = ends.filter(|(low, _)| !low.is_empty()).unwrap_or((item, item));
         let (low, high): (usize, usize) = (number(low)?, number(high)?);
         if low > high {

@@ -42,7 +42,7 @@ pub struct RingRun {
 }
 
 fn window(text: &str) -> Result<Window> {
-    let ends = ["..=", "..", "-"].iter().find_map(|dots| text.split_once(dots));
+    let ends = typed::range_ends(text);
     let (from, to) = ends.context("write a range of steps, such as 1000..1200")?;
     let end =
         |text: &str, open| if text.trim().is_empty() { Ok(open) } else { typed::number(text) };

@@ -10,6 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use regex::bytes::Regex;
+pub(super) use ringsmith_hdl::is_identifier;
 
 use super::ToolError;
 use super::cache::{self, Key};
@@ -202,11 +203,6 @@ fn is_unknown_parameter(error: &ToolError) -> bool {
     ];
     matches!(error, ToolError::Failed { message, .. }
         if complaints.iter().any(|complaint| message.contains(complaint)))
-}
-
-pub(super) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn check_identifier(role: &'static str, name: &str) -> Result<(), VerilogError> {
