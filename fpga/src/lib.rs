@@ -5,4 +5,5 @@ pub mod cost;
 pub mod export;
 pub mod flow;
 pub mod monitor;
+mod template;
 pub mod virtual_board;

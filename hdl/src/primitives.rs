@@ -20,27 +20,17 @@ pub(crate) mod tag {
     pub const RAM: &str = "ram";
 }
 
-/// Flip-flops with no reset. They power on as zero by default.
+/// Flip-flops with no reset. They power on as zero.
 #[derive(LogicBlock)]
 pub(crate) struct Register<T: Synth> {
     pub clk: Signal<In, Clock>,
     pub d: Signal<In, T>,
     pub q: Signal<Out, T>,
-    power_on: Constant<T>,
+
     _tag: &'static str,
 }
 
 impl<T: Synth> Register<T> {
-    pub fn powering_on_as(value: T) -> Self {
-        Self {
-            clk: Signal::default(),
-            d: Signal::default(),
-            q: Signal::new_with_default(value),
-            power_on: Constant::new(value),
-            _tag: tag::REGISTER,
-        }
-    }
-
     /// A stage of a clock-domain crossing, marked so that tools keep it beside the next.
     pub fn synchronizer(self) -> Self {
         Self { _tag: tag::SYNCHRONIZER, ..self }
@@ -49,7 +39,12 @@ impl<T: Synth> Register<T> {
 
 impl<T: Synth> Default for Register<T> {
     fn default() -> Self {
-        Self::powering_on_as(T::default())
+        Self {
+            clk: Signal::default(),
+            d: Signal::default(),
+            q: Signal::new_with_default(T::default()),
+            _tag: tag::REGISTER,
+        }
     }
 }
 

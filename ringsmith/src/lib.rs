@@ -27,7 +27,8 @@
 //!
 //! ```
 //! use ringsmith::sim::ring::RingModel;
-//! use ringsmith::testbench::cosim::{Hardware, Simulator};
+//! use ringsmith::testbench::cosim::Simulator;
+//! use ringsmith::testbench::hardware::Hardware;
 //! use ringsmith::testbench::tools::Verilog;
 //!
 //! let ring = RingModel::new("three-bit", 11, None)?.with_arbiter()?;

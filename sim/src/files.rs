@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-/// A file could not be read or written.
+/// A file or folder could not be used.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {cause}", path.display())]
 pub struct FileError {
@@ -17,29 +17,32 @@ pub struct FileError {
     pub cause: io::Error,
 }
 
-impl FileError {
-    /// A failure to read `path`.
-    pub fn reading(path: &Path, cause: io::Error) -> Self {
-        Self { action: "read", path: path.into(), cause }
-    }
+/// Adds the action and the path to an I/O error.
+pub trait IoContext<T> {
+    /// Turns an error into "cannot `action` `path`".
+    fn cannot(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, FileError>;
+}
 
-    /// A failure to write `path`.
-    pub fn writing(path: &Path, cause: io::Error) -> Self {
-        Self { action: "write", path: path.into(), cause }
+impl<T> IoContext<T> for io::Result<T> {
+    fn cannot(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, FileError> {
+        self.map_err(|cause| FileError { action, path: path.as_ref().to_owned(), cause })
     }
+}
+
+/// Reads a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.cannot("read", path)? as u64 > limit {
+        let cause = io::Error::other(format!("it is larger than the limit of {limit} bytes"));
+        return Err(cause).cannot("read", path);
+    }
+    Ok(bytes)
 }
 
 /// Reads a text file of at most `limit` bytes, honouring a byte-order mark.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, FileError> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|cause| FileError::reading(path, cause))?;
-    if bytes.len() as u64 > limit {
-        let cause = io::Error::other(format!("it is larger than the limit of {limit} bytes"));
-        return Err(FileError::reading(path, cause));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(encoding_rs::UTF_8.decode(&read(path, limit)?).0.into_owned())
 }
 
 /// Replaces the file at `path` with `contents`, or leaves it as it was.
@@ -68,7 +71,7 @@ const BUFFER_BYTES: usize = 1 << 16;
 impl OutputFile {
     /// Opens `path` for writing. A symbolic link is followed, not replaced.
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        let sink = Self::open(path).map_err(|cause| FileError::writing(path, cause))?;
+        let sink = Self::open(path).cannot("write", path)?;
         Ok(Self { path: path.into(), sink })
     }
 
@@ -90,9 +93,19 @@ impl OutputFile {
         &self.path
     }
 
+    /// Opens `path`, if one is given.
+    pub fn create_if_named(path: Option<&Path>) -> Result<Option<Self>, FileError> {
+        path.map(Self::create).transpose()
+    }
+
+    /// Adds `contents` to the file, which is not yet put in place.
+    pub fn append(&mut self, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+        self.write_all(contents.as_ref()).cannot("write", &self.path)
+    }
+
     /// Writes `contents` and puts the file in place.
     pub fn commit_with(mut self, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
-        self.write_all(contents.as_ref()).map_err(|cause| FileError::writing(&self.path, cause))?;
+        self.append(contents)?;
         self.commit()
     }
 
@@ -104,7 +117,7 @@ impl OutputFile {
                 file.into_inner().map_err(io::Error::from).and_then(AtomicWriteFile::commit)
             }
         }
-        .map_err(|cause| FileError::writing(&self.path, cause))
+        .cannot("write", &self.path)
     }
 }
 

@@ -65,8 +65,7 @@ pub fn range_ends(text: &str) -> Option<(&str, &str)> {
     ["..=", "..", "-"].iter().find_map(|dots| text.split_once(dots))
 }
 
-/// The most values that [`sizes`] returns.
-pub const MAX_SIZES: usize = 4096;
+const MAX_SIZES: usize = 4096;
 
 /// Reads numbers and ranges that include both ends: `8`, `2..9`, `2-9` or `4,8,16..18`.
 pub fn sizes(text: &str) -> Result<Vec<usize>, TypedError> {
@@ -92,16 +91,18 @@ pub fn sizes(text: &str) -> Result<Vec<usize>, TypedError> {
 /// Finds `text` among `known`, in any letter case and with `_` for `-`.
 ///
 /// `kind` says what is being named, such as "board". A near miss gets a suggestion.
-pub fn name<'a>(
+pub fn choice<'a, T: Copy>(
     kind: &str,
     text: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Result<&'a str, TypedError> {
+    known: impl IntoIterator<Item = T>,
+    name_of: impl Fn(T) -> &'a str,
+) -> Result<T, TypedError> {
     let fold = |name: &str| name.trim().to_lowercase().replace(['_', ' '], "-");
     let wanted = fold(text);
-    let known: Vec<&str> = known.into_iter().collect();
-    if let Some(found) = known.iter().find(|name| fold(name) == wanted) {
-        return Ok(found);
+    let (choices, known): (Vec<T>, Vec<&str>) =
+        known.into_iter().map(|it| (it, name_of(it))).unzip();
+    if let Some(found) = known.iter().position(|name| fold(name) == wanted) {
+        return Ok(choices[found]);
     }
     let nearest = known
         .iter()
@@ -115,15 +116,13 @@ pub fn name<'a>(
     Err(TypedError(format!("there is no {kind} `{}`; {hint}", text.escape_debug())))
 }
 
-/// Like [`name`], for things that have one.
-pub fn choice<T: Copy>(
+/// Like [`choice`], among bare names.
+pub fn name<'a>(
     kind: &str,
     text: &str,
-    known: impl IntoIterator<Item = T> + Clone,
-    name_of: impl Fn(T) -> &'static str,
-) -> Result<T, TypedError> {
-    let found = name(kind, text, known.clone().into_iter().map(&name_of))?;
-    Ok(known.into_iter().find(|&it| name_of(it) == found).expect("the name came from this list"))
+    known: impl IntoIterator<Item = &'a str>,
+) -> Result<&'a str, TypedError> {
+    choice(kind, text, known, |name| name)
 }
 
 #[cfg(test)]

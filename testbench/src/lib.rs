@@ -4,6 +4,7 @@ pub mod campaign;
 pub mod cosim;
 pub mod election;
 pub mod gates;
+pub mod hardware;
 pub mod prove;
 pub mod tools;
 pub mod verilator;

@@ -5,13 +5,12 @@ use std::fmt;
 use ringsmith_hdl::board::{Contest, Fittings, election_board, ring_board};
 use ringsmith_hdl::election::{self, IdWidth, Image};
 use ringsmith_hdl::netlist;
-use ringsmith_hdl::ring::Ring;
 use ringsmith_sim::election::Scenario;
 use ringsmith_sim::ring::RingModel;
+use ringsmith_testbench::hardware::description;
 use ringsmith_testbench::tools::cache::Key;
 
-use super::BoardError;
-use crate::monitor::Identity;
+use super::{BoardError, Identity};
 
 /// The identity has room for this much of a protocol's name.
 const NAME_CHARACTERS: usize = 40;
@@ -129,7 +128,7 @@ impl Design {
     ) -> Result<netlist::Design, ringsmith_hdl::Error> {
         match self {
             Self::Ring(model) => {
-                let ring = Ring::new(model.name(), model.n(), model.states())?;
+                let ring = description(model)?;
                 ring.ensure_enough_states()?;
                 ring_board(&ring, model.is_arbiter(), fittings)
             }

@@ -3,6 +3,7 @@
 mod assembly;
 mod chip;
 mod design;
+mod identity;
 mod pins;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,8 @@ use std::path::{Path, PathBuf};
 pub use assembly::{Assembly, Serial};
 pub use chip::Chip;
 pub use design::{Design, Election};
+pub use identity::Identity;
+pub(crate) use identity::UnknownIdentity;
 pub use pins::{MAX_LEDS, PinError, Pins};
 pub use ringsmith_constraints::Storage;
 use ringsmith_constraints::{BOARDS, BoardData};
@@ -30,7 +33,7 @@ const MAX_PIN_FILE_BYTES: u64 = 1 << 20;
 
 /// A board or its design could not be described, or a tool refused it.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum BoardError {
     #[error(transparent)]
     Name(#[from] TypedError),
@@ -97,8 +100,7 @@ impl Board {
 
     /// The built-in board of this name, however it is typed.
     pub fn named(name: &str) -> Result<Self, BoardError> {
-        let name = typed::name("board", name, BOARDS.iter().map(|board| board.name))?;
-        Ok(Self::all().find(|board| board.name == name).expect("the name came from the list"))
+        Ok(Self::built_in(typed::choice("board", name, BOARDS, |board| board.name)?))
     }
 
     /// A user's own board, which is programmed through its flash.

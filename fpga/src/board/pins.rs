@@ -12,7 +12,7 @@ pub const MAX_LEDS: usize = 64;
 
 /// What is wrong with a pin file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum PinError {
     #[error("line {0} is not of the form `set_io NAME PIN`")]
     Malformed(usize),

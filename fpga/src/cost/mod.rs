@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 use ringsmith_sim::progress::Progress;
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::ice40::{self, Netlist};
 use ringsmith_testbench::tools::{ToolError, Verilog};
 
 use crate::board::Board;
-use crate::export::template::fill;
 use crate::flow::{Pinout, Usage, pack, place};
+use crate::template::fill;
 
 /// The number of placements whose median gives Fmax.
 pub const PLACEMENTS: u16 = 5;

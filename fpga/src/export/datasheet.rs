@@ -4,14 +4,14 @@ use std::fmt;
 
 use itertools::Itertools;
 use ringsmith_sim::ring::{RingModel, Scheduler};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Outcome, Property, Question};
 use serde::Serialize;
 
 use super::evidence::{Proof, SAMPLES};
-use super::template::fill;
 use crate::board::Board;
 use crate::cost::{Cost, PLACEMENTS};
+use crate::template::fill;
 
 /// How far a [`Figure`] can be relied on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

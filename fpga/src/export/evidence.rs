@@ -2,7 +2,7 @@
 
 use ringsmith_sim::progress;
 use ringsmith_sim::ring::{Batch, RingModel, Run, Scenario, Scheduler};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Design, Findings, Limits, Property, ProveError, Question, Stop};
 
 use super::ExportError;

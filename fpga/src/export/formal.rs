@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use ringsmith_sim::ring::{RingModel, Scheduler};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::Property;
 
 use super::evidence::Proof;
 use super::taps::{taps, wrapped};
-use super::template::fill;
+use crate::template::fill;
 
 /// ABC's commands, and what it prints once they have proved the assertions. Induction is quick at
 /// large sizes for a property of a step or two, but gets nowhere with a counter.

@@ -5,23 +5,23 @@ mod datasheet;
 mod evidence;
 mod formal;
 mod taps;
-pub(crate) mod template;
+
 mod testbench;
 
 use std::fs;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 
-use ringsmith_hdl::ring::{Options, Ring, Style};
-use ringsmith_sim::files::{FileError, OutputFile};
+use ringsmith_hdl::ring::{Options, Style};
+use ringsmith_sim::files::{FileError, IoContext, OutputFile};
 use ringsmith_sim::ring::{RingError, RingModel};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::{Hardware, description};
 use ringsmith_testbench::prove::{Flaw, Limits, ProveError};
 use ringsmith_testbench::tools::{ToolError, ice40};
 
 pub use self::datasheet::{Evidence, Figure};
 use crate::board::Board;
-use crate::cost;
+use crate::{cost, template};
 
 /// The largest ring that is exported.
 pub const MAX_CELLS: usize = 1024;
@@ -84,7 +84,7 @@ impl Block {
         if ring.n() > MAX_CELLS {
             return Err(ExportError::TooLarge(ring.n()));
         }
-        let described = Ring::new(ring.name(), ring.n(), ring.states())?;
+        let described = description(ring)?;
         described.ensure_enough_states()?;
         let options = Options { name: name.map(str::to_owned), style, arbiter: ring.is_arbiter() };
         let hardware = &Hardware::generated(ring, style, name)?;
@@ -119,10 +119,9 @@ impl Block {
         let written = self.files.iter().map(|(name, text)| {
             let path = folder.join(name);
             let parent = path.parent().unwrap_or(folder);
-            fs::create_dir_all(parent).map_err(|cause| FileError::writing(parent, cause))?;
+            fs::create_dir_all(parent).cannot("write", parent)?;
             let mut file = OutputFile::create(&path)?;
-            file.write_all(text.as_bytes()).map_err(|cause| FileError::writing(&path, cause))?;
-            Ok(file)
+            file.append(text).map(|()| file)
         });
         written.collect::<Result<Vec<_>, FileError>>()?.into_iter().try_for_each(OutputFile::commit)
     }

@@ -1,7 +1,7 @@
 //! How the testbench and the properties name the flip-flops of the block.
 
 use itertools::Itertools;
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 
 const LINE_WIDTH: usize = 92;
 
@@ -19,16 +19,16 @@ impl Tap {
     }
 }
 
-/// The flip-flops, from the last of [`Hardware::state_bits`] to the first.
+/// The flip-flops, from the last of the model's state bits to the first.
 pub(super) fn taps(hardware: &Hardware) -> Vec<Tap> {
     let path = hardware.state_path().expect("generated Verilog has a state path");
-    let taps = hardware.state_bits().map(|bit| {
-        let name = path.expand(bit.cell, bit.field, bit.bit, bit.width);
+    let taps = hardware.ring().state_bits().map(|bit| {
+        let name = path.expand(bit);
         match name.strip_suffix(&format!("[{}]", bit.cell)) {
             Some(plane) => {
                 Tap { signal: plane.into(), width: hardware.ring().n(), index: bit.cell }
             }
-            None => Tap { signal: name, width: bit.width, index: bit.bit },
+            None => Tap { signal: name, width: bit.field.bits, index: bit.position },
         }
     });
     taps.collect_vec().into_iter().rev().collect()

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use ringsmith_sim::ring::{Batch, CellSet, RingError, Run, Scenario, Scheduler, State, Stimulus};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 
 use super::taps::{taps, wrapped};
-use super::template::fill;
+use crate::template::fill;
 
 const STEPS_FROM_POWER_ON: u64 = 400;
 const RANDOM_STARTS: u64 = 60;
@@ -60,9 +60,9 @@ fn row(
     state: &State,
 ) -> String {
     let ring = hardware.ring();
-    let clocks = if ring.has_own_clocks() { ring.n() } else { 1 };
+    let clocks = ring.clocks();
     let ticks = |clock| stimulus.ticks.as_ref().is_none_or(|ticks| ticks.contains(clock));
-    let lowest_first = (hardware.state_bits().map(|bit| state.bit(bit.cell, bit.plane)))
+    let lowest_first = (hardware.ring().state_bits().map(|bit| state.bit(bit.cell, bit.plane)))
         .chain(output.iter().copied())
         .chain((0..ring.n()).map(|cell| stimulus.input.contains(cell)))
         .chain((0..clocks).map(ticks))

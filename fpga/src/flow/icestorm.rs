@@ -5,8 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use itertools::Itertools;
+use ringsmith_sim::files::IoContext;
 use ringsmith_testbench::tools::cache::{self, Key};
-use ringsmith_testbench::tools::{IoContext, Tool, ToolError};
+use ringsmith_testbench::tools::{Tool, ToolError};
 
 use super::Placement;
 use crate::board::{Board, Storage};
@@ -24,7 +25,7 @@ pub(super) fn bitstream(placement: &Placement) -> Result<Vec<u8>, ToolError> {
     let folder = key.with(fs::read(&asc).cannot("read", &asc)?).folder(|folder| {
         Tool::Icepack.job()?.arg(&asc).arg("chip.bin").in_folder(folder).run().map(drop)
     })?;
-    fs::read(folder.join("chip.bin")).cannot("read", folder.join("chip.bin"))
+    Ok(fs::read(folder.join("chip.bin")).cannot("read", folder.join("chip.bin"))?)
 }
 
 /// Loads the bitstream in the file `path` onto the board.

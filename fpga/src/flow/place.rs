@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ringsmith_sim::files::IoContext;
 use ringsmith_testbench::tools::cache::{self, Key};
 use ringsmith_testbench::tools::ice40::Netlist;
-use ringsmith_testbench::tools::{IoContext, Tool, ToolError};
+use ringsmith_testbench::tools::{Tool, ToolError};
 use serde::{Deserialize, Serialize};
 
 use crate::board::Board;

@@ -9,7 +9,7 @@ use ringsmith_testbench::election::NodeOutputs;
 
 use super::frame::Command;
 use super::link::{Link, Traffic};
-use super::{Monitor, MonitorError, bits};
+use super::{Monitor, MonitorError, bytes};
 use crate::board::Election;
 
 /// Fewer clocks than any request and its reply take.
@@ -55,7 +55,7 @@ impl ElectionBoard {
     /// If `contest` is for another number of nodes.
     pub fn elect(&mut self, contest: &Contest) -> Result<ElectionResult, MonitorError> {
         assert_eq!((contest.ids.len(), contest.initiators.len()), (self.n, self.n));
-        let bytes = once(SET | STEP).chain(bits::pack(contest.control(self.id_bits))).collect();
+        let bytes = once(SET | STEP).chain(bytes::pack(contest.control(self.id_bits))).collect();
         self.link.insist(Command { bytes, reads: 0 })?;
         // The nodes run on while they are read, so only a reading that repeats is whole. The count
         // of clocks keeps it from repeating before the end.
@@ -76,17 +76,17 @@ impl ElectionBoard {
 
     fn unpack(&self, observed: &[u8]) -> ElectionResult {
         let ids = MESSAGE_COUNT_BITS + CLOCK_COUNT_BITS;
-        let flag = |kind, node| bits::bit(observed, ids + self.n * (self.id_bits + kind) + node);
+        let flag = |kind, node| bytes::bit(observed, ids + self.n * (self.id_bits + kind) + node);
         let outputs = |node| NodeOutputs {
-            leader_id: bits::number(observed, ids + node * self.id_bits, self.id_bits),
+            leader_id: bytes::number(observed, ids + node * self.id_bits, self.id_bits),
             done: flag(0, node),
             leader: flag(1, node),
             error: flag(2, node),
         };
         ElectionResult {
             nodes: (0..self.n).map(outputs).collect(),
-            messages: bits::number(observed, 0, MESSAGE_COUNT_BITS).into(),
-            clocks: bits::number(observed, MESSAGE_COUNT_BITS, CLOCK_COUNT_BITS).into(),
+            messages: bytes::number(observed, 0, MESSAGE_COUNT_BITS).into(),
+            clocks: bytes::number(observed, MESSAGE_COUNT_BITS, CLOCK_COUNT_BITS).into(),
         }
     }
 }

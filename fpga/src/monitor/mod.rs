@@ -3,10 +3,10 @@
 //! [`Monitor::connect`] asks a board what it holds. It then becomes a [`RingBoard`], which is a
 //! device for the lockstep loop and the live screen, or an [`ElectionBoard`].
 
-mod bits;
+mod bytes;
 mod election;
 mod frame;
-mod identity;
+
 mod line;
 mod link;
 mod ring;
@@ -16,17 +16,18 @@ use std::path::PathBuf;
 
 pub use election::{ElectionBoard, ElectionResult};
 use frame::Command;
-pub use identity::Identity;
-use identity::Unknown;
+
 pub use line::{Line, SerialLine};
 use link::Link;
 pub use link::Traffic;
 pub use ring::RingBoard;
 use ringsmith_hdl::board::protocol::{DEMONSTRATE, IDENTIFY, IDENTITY_BYTES, VERSION};
 
+use crate::board::{Identity, UnknownIdentity};
+
 /// Why a board gave no result.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum MonitorError {
     #[error("cannot open {} as a serial port: {cause}", path.display())]
     Open { path: PathBuf, cause: io::Error },
@@ -69,8 +70,8 @@ impl Monitor {
         let identify = Command { bytes: vec![IDENTIFY | DEMONSTRATE], reads: IDENTITY_BYTES };
         let identity = match Identity::from_bytes(&link.insist(identify)?) {
             Ok(identity) => identity,
-            Err(Unknown::Version(version)) => return Err(MonitorError::Version(version)),
-            Err(Unknown::Malformed) => return Err(MonitorError::Garbled(link.name())),
+            Err(UnknownIdentity::Version(version)) => return Err(MonitorError::Version(version)),
+            Err(UnknownIdentity::Malformed) => return Err(MonitorError::Garbled(link.name())),
         };
         Ok(Self { link, identity })
     }

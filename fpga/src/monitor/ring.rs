@@ -4,13 +4,15 @@ use std::iter::once;
 
 use itertools::Itertools;
 use ringsmith_hdl::board::protocol::{FLIP, READ, RUN, SET, STEP};
+use ringsmith_sim::bits::bit;
 use ringsmith_sim::ring::view::live::LiveRing;
-use ringsmith_sim::ring::{Fault, RingModel, State, Stimulus};
+use ringsmith_sim::ring::{CellSet, Fault, RingModel, State, Stimulus};
 use ringsmith_testbench::cosim::Device;
 
 use super::frame::Command;
 use super::link::{Link, Traffic};
-use super::{Identity, Monitor, MonitorError, bits};
+use super::{Monitor, MonitorError, bytes};
+use crate::board::Identity;
 
 /// The replies to one batch of steps. The line idles for one round trip between batches.
 const BATCH_BYTES: usize = 1 << 14;
@@ -88,11 +90,11 @@ impl RingBoard {
         let planes = input.chunks(self.ring.plane_words());
         let cells = 0..self.ring.n();
         let levels = planes.cartesian_product(cells);
-        bits::pack(levels.map(|(plane, cell)| plane[cell / 64] >> (cell % 64) & 1 == 1))
+        bytes::pack(levels.map(|(plane, cell)| bit(plane, cell)))
     }
 
     fn state_in(&self, observed: &[u8]) -> Vec<u8> {
-        bits::pack((0..self.state_bits()).map(|index| bits::bit(observed, index)))
+        bytes::pack((0..self.state_bits()).map(|index| bytes::bit(observed, index)))
     }
 
     fn accept(&mut self, observed: &[u8]) {
@@ -144,7 +146,7 @@ impl RingBoard {
         let mut words = frame.chunks_mut(self.ring.plane_words());
         for (plane, words) in (0..planes).zip(&mut words) {
             self.fill(words, |cell| {
-                let flip_flop = || bits::bit(observed, plane * self.ring.n() + cell);
+                let flip_flop = || bytes::bit(observed, plane * self.ring.n() + cell);
                 self.ring.constant(cell, plane).unwrap_or_else(flip_flop)
             });
         }
@@ -152,13 +154,11 @@ impl RingBoard {
     }
 
     fn unpack_output(&self, observed: &[u8], words: &mut [u64]) {
-        self.fill(words, |cell| bits::bit(observed, self.state_bits() + cell));
+        self.fill(words, |cell| bytes::bit(observed, self.state_bits() + cell));
     }
 
     fn fill(&self, words: &mut [u64], level: impl Fn(usize) -> bool) {
-        words.fill(0);
-        (0..self.ring.n())
-            .for_each(|cell| words[cell / 64] |= u64::from(level(cell)) << (cell % 64));
+        words.copy_from_slice(CellSet::from_fn(self.ring.n(), level).words());
     }
 }
 
@@ -173,7 +173,7 @@ impl Device for RingBoard {
 
     fn load(&mut self, state: &State) -> Result<(), MonitorError> {
         let flip_flops = (0..self.ring.planes()).cartesian_product(0..self.ring.n());
-        self.wanted = bits::pack(flip_flops.map(|(plane, cell)| state.bit(cell, plane)));
+        self.wanted = bytes::pack(flip_flops.map(|(plane, cell)| state.bit(cell, plane)));
         Ok(())
     }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ringsmith_testbench::tools::{IoContext, ToolError};
+use ringsmith_sim::files::{FileError, IoContext};
+use ringsmith_testbench::tools::ToolError;
 use serial2::SerialPort;
 
 use super::VirtualBoard;
@@ -32,7 +33,7 @@ pub struct Terminal {
 
 impl Terminal {
     /// Makes the pseudo-terminal, which starts at `baud`.
-    pub fn open(board: VirtualBoard, baud: u32) -> Result<Self, ToolError> {
+    pub fn open(board: VirtualBoard, baud: u32) -> Result<Self, FileError> {
         let open = || -> io::Result<Self> {
             let (mut master, slave) = SerialPort::pair()?;
             let mut settings = slave.get_configuration()?;

@@ -26,7 +26,7 @@ fn every_design_passes_the_linter_on_every_board() {
     let lint = |assembly: Assembly| {
         fs::write(folder.path().join("board.v"), assembly.text().unwrap()).unwrap();
         let job = Tool::Verilator.job().unwrap().args(["--lint-only", "-Wall", "board.v"]);
-        let lint = job.in_folder(folder.path()).finish_unless(|| false).unwrap();
+        let lint = job.in_folder(folder.path()).finish().unwrap();
         assert!(lint.status.success(), "{}: {}", assembly.design(), lint.output);
     };
     for (index, design) in designs.enumerate() {

@@ -40,11 +40,7 @@ pub(super) enum Line {
 
 /// The whole assembly of an optimized program.
 pub(super) fn generate(program: &Program) -> Vec<Line> {
-    let targets = program.steps.iter().filter_map(|step| match step {
-        Step::Branch { target, .. } | Step::Jump { target } => Some(*target),
-        _ => None,
-    });
-    let targets: HashSet<usize> = targets.collect();
+    let targets: HashSet<usize> = program.steps.iter().filter_map(Step::target).collect();
     let mut code = Generator { program, lines: Vec::new(), accumulator: Vec::new(), port: None };
     code.wake();
     for (index, step) in program.steps.iter().enumerate() {

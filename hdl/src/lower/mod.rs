@@ -144,7 +144,7 @@ impl Lowering {
                 let name = self.symbols[&path("q")].name().expect("`q` reads as a net");
                 let doc = self.assigned.iter().find(|(target, _)| *target == path("d"));
                 let register = self.module.register(name, &input("clk"), input("d"));
-                register.power_on = child.signal("power_on").value;
+
                 register.attribute = synchronizer.then_some("async_reg = \"true\"");
                 register.doc = doc.map(|(_, doc)| doc.clone()).unwrap_or_default();
             }

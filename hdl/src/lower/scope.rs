@@ -37,11 +37,6 @@ impl Scope {
         block.accept("top", &mut reader);
         reader.open.pop().expect("a block opens a scope")
     }
-
-    pub fn signal(&self, name: &str) -> &Signal {
-        let found = self.signals.iter().find(|signal| signal.name == name);
-        found.unwrap_or_else(|| panic!("`{}` has no signal `{name}`", self.name))
-    }
 }
 
 /// rust-hdl keeps a literal's digits private, but prints them.

@@ -36,7 +36,7 @@ pub enum ExprKind {
 
 /// How [`ExprKind::Reduce`] folds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ReduceOp {
     All,
     Any,
@@ -45,7 +45,7 @@ pub enum ReduceOp {
 
 /// The operator of [`ExprKind::Binary`]. Arithmetic wraps; comparisons give one bit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum BinaryOp {
     And,
     Or,

@@ -4,7 +4,7 @@ use ringsmith_fpga::board::Board;
 use ringsmith_fpga::cost::{Cost, measure};
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{CATALOGUE, RingModel};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::{Verilog, ice40};
 
 use crate::baselines::RING_V;

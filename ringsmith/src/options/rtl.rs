@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use ringsmith_sim::ring::RingModel;
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::{StatePath, Verilog};
 
 use super::design::HardwareOptions;

@@ -1,13 +1,13 @@
 //! The `build` verb.
 
 use std::fs;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use ringsmith_fpga::board::Assembly;
 use ringsmith_fpga::flow::{self, Build};
-use ringsmith_sim::files::{FileError, OutputFile};
+use ringsmith_sim::files::{IoContext, OutputFile};
 use ringsmith_testbench::tools::Tool;
 use serde_json::json;
 
@@ -88,17 +88,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 /// Opens the files first, so that an unwritable folder is reported before the long work.
 fn build_into(folder: &Path, assembly: &Assembly, seed: u16) -> Result<Build> {
-    fs::create_dir_all(folder).map_err(|cause| FileError::writing(folder, cause))?;
+    fs::create_dir_all(folder).cannot("write", folder)?;
     let open = |name| OutputFile::create(&folder.join(name));
     let mut files = [open("board.v")?, open("board.pcf")?, open("board.asc")?, open(BITSTREAM)?];
     let build = flow::build(assembly, seed)?;
     let asc = build.placement.asc_path();
-    let routed = fs::read(&asc).map_err(|cause| FileError::reading(&asc, cause))?;
+    let routed = fs::read(&asc).cannot("read", &asc)?;
     let (verilog, pins) = (assembly.text()?, assembly.board().pins.to_pcf());
     for (file, bytes) in
         files.iter_mut().zip([verilog.as_bytes(), pins.as_bytes(), &routed, &build.bitstream])
     {
-        file.write_all(bytes).map_err(|cause| FileError::writing(file.path(), cause))?;
+        file.append(bytes)?;
     }
     files.into_iter().try_for_each(OutputFile::commit)?;
     Ok(build)

@@ -50,7 +50,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     ensure!((1..=MAX_SAMPLES).contains(&samples), "`--samples` is from 1 to {MAX_SAMPLES}");
     let sizes = typed::sizes(&args.sizes)?.into_iter().sorted().dedup().collect_vec();
     let protocols = protocols(args)?;
-    let plot = args.svg.as_deref().map(OutputFile::create).transpose()?;
+    let plot = OutputFile::create_if_named(args.svg.as_deref())?;
     let rows = compare(&protocols, &sizes, samples, seed)?;
     plot.map(|file| file.commit_with(comparison_plot(&rows).to_svg())).transpose()?;
 

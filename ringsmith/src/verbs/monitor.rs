@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use ringsmith_fpga::board::DEFAULT_BAUD;
-use ringsmith_fpga::monitor::{Identity, Monitor, RingBoard, SerialLine};
+use ringsmith_fpga::board::{DEFAULT_BAUD, Identity};
+use ringsmith_fpga::monitor::{Monitor, RingBoard, SerialLine};
+use ringsmith_sim::bits::ones;
 use ringsmith_sim::election::Protocol;
 use ringsmith_sim::ring::view::live;
 use serde_json::json;
@@ -101,7 +102,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             scenario.id_bits.get_or_insert(id_bits as u32);
             if scenario.swapped.is_empty() && scenario.ids.len() == n && args.run.scenario.is_none()
             {
-                scenario.swapped = (0..n.min(64)).filter(|node| swapped >> node & 1 == 1).collect();
+                scenario.swapped = ones(swapped).collect();
             }
             refuse_traces(&args.run)?;
             elect(monitor, &scenario, &args.run, subject, context)

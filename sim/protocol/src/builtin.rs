@@ -53,9 +53,8 @@ impl Builtin {
         self.depends_on_timing
     }
 
-    /// The protocol of this name, in any letter case and with `_` or `-`.
+    /// The protocol of exactly this name.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.to_lowercase().replace('_', "-");
         Self::ALL.into_iter().find(|builtin| builtin.name == name)
     }
 

@@ -80,7 +80,7 @@ impl Items {
         if name == "Message" || name == "Port" {
             return Ok(());
         }
-        let Some(builtin) = Builtin::named(&name) else {
+        let Some(builtin) = Builtin::named(&name.to_lowercase().replace('_', "-")) else {
             let known = Builtin::ALL.map(|builtin| builtin.name().replace('-', "_"));
             return refuse(source, tree, unknown("protocol", &name, known.iter().map(|n| &**n)));
         };

@@ -22,6 +22,7 @@
 mod builtin;
 mod error;
 mod flow;
+mod front_end;
 mod items;
 mod lower;
 mod optimize;

@@ -5,33 +5,14 @@ use std::sync::Arc;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::error::Result;
-use crate::items::Items;
-use crate::{Position, Program, Source, lower};
+
+use crate::{Position, Source};
 
 /// The longest source file.
 pub const MAX_SOURCE_BYTES: usize = 64 * 1024;
 const MAX_BRACKET_DEPTH: usize = 64;
 /// Operators nest without brackets too, but never across a `;`.
 const MAX_OPEN_TOKENS: usize = 1000;
-/// Enough for that many levels of an unoptimized parser, whatever thread the caller is on.
-const STACK_BYTES: usize = 64 << 20;
-
-impl Program {
-    /// Checks a source file and resolves it.
-    pub fn parse(source: Source) -> Result<Self> {
-        let text = source.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let source = Arc::new(Source { text, ..source });
-        std::thread::scope(|scope| {
-            std::thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, || lower::program(&Items::collect(&source)?))
-                .map_err(|error| Position::start(&source).error(format!("cannot parse: {error}")))?
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    }
-}
-
 pub(crate) fn file(source: &Arc<Source>) -> Result<syn::File> {
     if source.text.len() > MAX_SOURCE_BYTES {
         let reason = format!("the program is too large: the limit is {MAX_SOURCE_BYTES} bytes");

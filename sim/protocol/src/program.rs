@@ -48,7 +48,7 @@ pub struct Program {
 
 /// One action of a node. A step reads all its operands before it writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
+#[expect(missing_docs, reason = "the fields are described with their variants")]
 pub enum Step {
     /// `to = value`.
     Assign { to: Variable, value: Operand },
@@ -167,6 +167,14 @@ impl Port {
         if word == 0 { Self::Left } else { Self::Right }
     }
 
+    /// `left` or `right`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Right => "right",
+        }
+    }
+
     /// The node's other port.
     #[inline]
     pub fn other(self) -> Self {
@@ -179,10 +187,7 @@ impl Port {
 
 impl fmt::Display for Port {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Left => "left",
-            Self::Right => "right",
-        })
+        f.pad(self.name())
     }
 }
 

@@ -7,7 +7,7 @@ use crate::typed::TypedError;
 
 /// A job that could not run. An election that goes wrong is a [`Failure`](super::Failure) instead.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages describe the variants")]
+#[expect(missing_docs, reason = "the messages describe the variants")]
 pub enum ElectionError {
     #[error(transparent)]
     Source(#[from] ringsmith_protocol::Error),

@@ -52,7 +52,7 @@ impl fmt::Display for Role {
 
 /// Something that a node did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
+#[expect(missing_docs, reason = "the fields are described with their variants")]
 pub enum Event {
     /// The node started its program.
     Woke { node: usize },

@@ -101,6 +101,11 @@ impl<'a> Network<'a> {
         self.world.wiring.facing(node, port)
     }
 
+    /// The port of a node that faces the next node.
+    pub fn forward(&self, node: usize) -> Port {
+        self.world.wiring.forward(node)
+    }
+
     /// The packets sent towards this port and not yet taken, oldest first.
     pub fn pending(&self, node: usize, port: Port) -> impl Iterator<Item = Packet> {
         let queue = self.world.stations[node].inboxes[port as usize];

@@ -29,8 +29,7 @@ enum Origin {
 impl Protocol {
     /// A built-in protocol, named as people type it.
     pub fn named(name: &str) -> Result<Self, ElectionError> {
-        let name = typed::name("election", name, Builtin::ALL.map(Builtin::name))?;
-        Ok(Builtin::named(name).expect("the name came from the list").into())
+        Ok(typed::choice("election", name, Builtin::ALL, Builtin::name)?.into())
     }
 
     /// A user's protocol, from its file.

@@ -40,7 +40,7 @@ pub struct StageTally {
 
 /// A way in which an election goes wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages describe the variants")]
+#[expect(missing_docs, reason = "the messages describe the variants")]
 pub enum Failure {
     #[error("node {node} panics at {position}")]
     Panics { node: usize, position: Position },

@@ -179,6 +179,15 @@ pub enum LinkFaultKind {
     Cut,
 }
 
+impl LinkFaultKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Flip => "flip",
+            Self::Cut => "cut",
+        }
+    }
+}
+
 impl FromStr for LinkFault {
     type Err = Box<dyn std::error::Error + Send + Sync>;
 
@@ -188,24 +197,15 @@ impl FromStr for LinkFault {
             return Err(malformed.into());
         };
         let (node, port) = end.split_once('.').ok_or(malformed)?;
-        let port = match typed::name("port", port, ["left", "right"])? {
-            "left" => Port::Left,
-            _ => Port::Right,
-        };
-        let kind = match typed::name("kind of link fault", kind, ["flip", "cut"])? {
-            "flip" => LinkFaultKind::Flip,
-            _ => LinkFaultKind::Cut,
-        };
+        let port = typed::choice("port", port, Port::BOTH, Port::name)?;
+        let kinds = [LinkFaultKind::Flip, LinkFaultKind::Cut];
+        let kind = typed::choice("kind of link fault", kind, kinds, LinkFaultKind::name)?;
         Ok(Self { clock: typed::number(clock)?, node: typed::number(node)?, port, kind })
     }
 }
 
 impl fmt::Display for LinkFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            LinkFaultKind::Flip => "flip",
-            LinkFaultKind::Cut => "cut",
-        };
-        write!(f, "{}:{}.{}:{kind}", self.clock, self.node, self.port)
+        write!(f, "{}:{}.{}:{}", self.clock, self.node, self.port, self.kind.name())
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::bits::{bit, flip, ones};
+
 /// A set of cells of a ring. Cell `i` is bit `i % 64` of word `i / 64`; unused bits are zero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CellSet {
@@ -59,7 +61,7 @@ impl CellSet {
 
     /// Adds `cell` if it is absent, and removes it otherwise.
     pub fn toggle(&mut self, cell: usize) {
-        self.words[cell / 64] ^= 1 << (cell % 64);
+        flip(&mut self.words, cell);
     }
 
     /// The number of cells in the set.
@@ -70,7 +72,7 @@ impl CellSet {
     /// The cells in the set, in order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
         let words = self.words.iter().enumerate();
-        words.flat_map(|(index, &word)| members(word).map(move |lane| 64 * index + lane))
+        words.flat_map(|(index, &word)| ones(word).map(move |lane| 64 * index + lane))
     }
 }
 
@@ -78,17 +80,6 @@ impl fmt::Display for CellSet {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         (0..self.n).try_for_each(|cell| out.write_str(if self.contains(cell) { "1" } else { "0" }))
     }
-}
-
-/// The positions of the ones in `word`.
-pub(super) fn members(word: u64) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
-}
-
-#[inline(always)]
-pub(super) fn bit(plane: &[u64], cell: usize) -> bool {
-    plane[cell / 64] >> (cell % 64) & 1 == 1
 }
 
 /// The bits of `word` that stand for cells in a ring of `n`.

@@ -5,7 +5,7 @@
 #[expect(missing_docs, reason = "the messages say what each case is")]
 pub enum RingError {
     #[error(transparent)]
-    UnknownDesign(#[from] crate::typed::TypedError),
+    UnknownName(#[from] crate::typed::TypedError),
     #[error("a ring has 2 to {max} cells, not {0}", max = super::MAX_CELLS)]
     Size(usize),
     #[error("the number of states is 2 to {max}, not {0}", max = super::MAX_STATES)]
@@ -14,8 +14,6 @@ pub enum RingError {
     FixedStates(&'static str),
     #[error("{design} cannot be an arbiter: {reason}")]
     NoArbiter { design: &'static str, reason: &'static str },
-    #[error("{design} has no field `{name}`; it has {known}")]
-    UnknownField { design: &'static str, name: String, known: String },
     #[error("`{field}` needs {n} values, one for each cell, but has {given}")]
     StartLength { field: &'static str, n: usize, given: usize },
     #[error("`{field}` holds 0 to {max}, not {value}")]

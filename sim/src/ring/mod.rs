@@ -29,4 +29,4 @@ pub use self::model::{MAX_CELLS, MAX_STATES, RingModel};
 pub use self::rules::{About, Clocking, Field};
 pub use self::run::{Batch, Run, Summary};
 pub use self::scenario::{Scenario, Scheduler, Stimulus};
-pub use self::state::State;
+pub use self::state::{State, StateBit};

@@ -7,9 +7,11 @@ use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::catalogue::AnyRules;
-use super::cells::{bit, used_bits};
+use super::cells::used_bits;
 use super::rules::MAX_BITS;
-use super::{About, Clocking, Field, RingError, State, arbiter};
+use super::{About, Clocking, Field, RingError, State, StateBit, arbiter};
+use crate::bits::bit;
+use crate::typed;
 
 /// The largest ring.
 pub const MAX_CELLS: usize = 65_536;
@@ -35,8 +37,7 @@ impl RingModel {
         if !(2..=MAX_STATES).contains(&k) {
             return Err(RingError::States(k));
         }
-        let design = crate::typed::name("ring", design, super::CATALOGUE.iter().map(|it| it.name))?;
-        let rules = AnyRules::named(design, k).expect("the name came from the catalogue");
+        let rules = typed::choice("ring", design, AnyRules::all(k), |rules| rules.about().name)?;
         if states.is_some() && !rules.takes_states() {
             return Err(RingError::FixedStates(rules.about().name));
         }
@@ -90,6 +91,11 @@ impl RingModel {
         self.about().clocking == Clocking::PerCell
     }
 
+    /// The width of the port `clk`.
+    pub fn clocks(&self) -> usize {
+        if self.has_own_clocks() { self.n } else { 1 }
+    }
+
     /// The name of the input port.
     pub fn input_name(&self) -> &'static str {
         if self.arbiter { "req" } else { "go" }
@@ -115,12 +121,8 @@ impl RingModel {
 
     /// Finds a field by its name, in any letter case.
     pub fn field(&self, name: &str) -> Result<(Field, Range<usize>), RingError> {
-        let found = self.field_planes().find(|(field, _)| field.name.eq_ignore_ascii_case(name));
-        found.ok_or_else(|| RingError::UnknownField {
-            design: self.name(),
-            name: name.into(),
-            known: self.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", "),
-        })
+        let name = typed::name("field", name, self.fields.iter().map(|field| field.name))?;
+        Ok(self.field_planes().find(|(field, _)| field.name == name).expect("it is one of these"))
     }
 
     /// The number of state bits in a cell.
@@ -149,6 +151,17 @@ impl RingModel {
     /// The value of a bit that this cell has as a constant and not as a flip-flop.
     pub fn constant(&self, cell: usize, plane: usize) -> Option<bool> {
         self.rules.constant(plane, cell == 0, cell == self.n - 1)
+    }
+
+    /// Every flip-flop, plane by plane. A bit that a cell has as a constant is left out.
+    pub fn state_bits(&self) -> impl Iterator<Item = StateBit> {
+        let planes = self.field_planes().flat_map(|(field, planes)| {
+            planes.enumerate().map(move |(position, plane)| (field, position, plane))
+        });
+        let bits = planes.flat_map(|(field, position, plane)| {
+            (0..self.n).map(move |cell| StateBit { cell, plane, field, position })
+        });
+        bits.filter(|bit| self.constant(bit.cell, bit.plane).is_none())
     }
 
     /// The state at power-on, with every flip-flop zero.

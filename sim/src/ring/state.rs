@@ -1,6 +1,20 @@
 //! The contents of every flip-flop of a ring.
 
-use super::cells::bit;
+use super::Field;
+use crate::bits::{bit, flip, number};
+
+/// One flip-flop of a ring.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StateBit {
+    /// The cell.
+    pub cell: usize,
+    /// The plane that holds it in a state or a frame.
+    pub plane: usize,
+    /// The register that it is part of.
+    pub field: Field,
+    /// Its position there, from the least significant bit.
+    pub position: usize,
+}
 
 /// A ring's state as bit planes: for each bit of each field, that bit of every cell, packed like a
 /// [`CellSet`](super::CellSet). [`RingModel`](super::RingModel) makes states and names their bits.
@@ -28,12 +42,12 @@ impl State {
 
     /// The number that some planes of a cell make, such as those of a field.
     pub fn value(&self, cell: usize, planes: std::ops::Range<usize>) -> u32 {
-        planes.rev().fold(0, |value, plane| value << 1 | u32::from(self.bit(cell, plane)))
+        number(planes, |plane| self.bit(cell, plane))
     }
 
     /// Inverts one flip-flop.
     pub fn flip(&mut self, cell: usize, plane: usize) {
-        self.words[plane * self.plane_words + cell / 64] ^= 1 << (cell % 64);
+        flip(&mut self.words[plane * self.plane_words..], cell);
     }
 
     pub(super) fn set(&mut self, cell: usize, plane: usize, value: bool) {

@@ -12,7 +12,7 @@ use ringsmith_sim::scenario;
 use super::plan::{MAX_SCENARIOS, seed_of_part, within};
 use super::spread::{Worker, spread};
 use super::{Campaign, CampaignError, Failure, Kind, Plan, Results, Shard, Tally};
-use crate::election::{Hardware, Report};
+use crate::election::{Report, Simulator};
 use crate::tools::cache::Key;
 
 /// Without a number of scenarios, a campaign has this many divided by the square of the size.
@@ -40,7 +40,7 @@ pub struct ElectionCampaign {
     plan: Plan,
     protocol: Protocol,
     n: usize,
-    hardware: Hardware,
+    hardware: Simulator,
 }
 
 impl ElectionCampaign {
@@ -51,7 +51,7 @@ impl ElectionCampaign {
         let usual = (USUAL_WORK / (n * n)).clamp(1, MOST_SCENARIOS_BY_DEFAULT);
         let scenarios = settings.scenarios.unwrap_or(usual);
         let image = compile(protocol.program())?;
-        let key = Key::new("plan").with(Hardware::blank_verilog(width));
+        let key = Key::new("plan").with(Simulator::blank_verilog(width));
         let plan = Plan {
             design: format!("{} on {n} nodes with {}-bit IDs", protocol.name(), width.bits()),
             hardware: key.with(format!("{:?}", protocol.program())).digest(),
@@ -59,7 +59,7 @@ impl ElectionCampaign {
             seed: settings.seed,
             kind: Kind::Election,
         };
-        Ok(Self { plan, protocol, n: settings.n, hardware: Hardware::rtl(&image, width)? })
+        Ok(Self { plan, protocol, n: settings.n, hardware: Simulator::rtl(&image, width)? })
     }
 
     /// Random IDs of the whole width. Half the elections have only some initiators, and an
@@ -106,8 +106,7 @@ impl ElectionCampaign {
                     "IDs {:?}, initiators {:?}: {report}",
                     best.ids, best.initiators
                 ),
-                replay: serde_json::from_str(&scenario::to_json(&best))
-                    .expect("a scenario is JSON"),
+                replay: scenario::to_value(&best),
             });
         }
     }

@@ -12,12 +12,13 @@ use std::{env, fs, thread};
 
 use itertools::Itertools;
 use ringsmith_sim::files;
+use ringsmith_sim::files::IoContext;
 use ringsmith_sim::progress::{self, Progress};
 
 use super::spread::poll_interrupt;
 use super::{Campaign, CampaignError, Plan, Results, Shard};
+use crate::tools::Tool;
 use crate::tools::cache::Key;
-use crate::tools::{IoContext, Tool};
 
 const SCRIPT: &str = include_str!("slurm_task.sh");
 const SCRIPT_NAME: &str = "task.sh";

@@ -6,9 +6,11 @@
 //! their hierarchical names. That leaves one pass.
 
 use itertools::Itertools;
-use ringsmith_sim::ring::{Fault, RingModel, State};
+use ringsmith_sim::bits;
+use ringsmith_sim::ring::{Fault, RingModel, State, StateBit};
 
-use super::{CosimError, Device, Hardware};
+use super::{CosimError, Device};
+use crate::hardware::Hardware;
 use crate::tools::{StatePath, Verilog};
 use crate::verilator::{Bus, Clock, Cycle, Model, Signal};
 
@@ -18,7 +20,10 @@ pub(super) fn wrap(hardware: &Hardware, path: &StatePath) -> Verilog {
     let (ring, top) = (hardware.ring(), hardware.verilog().top());
     let (mut ports, mut reads, mut deposits) = (String::new(), String::new(), String::new());
     for (field, planes) in ring.field_planes() {
-        let register = |cell| format!("ring.{}", path.expand(cell, field.name, 0, field.bits));
+        let register = |cell| {
+            let lowest = StateBit { cell, plane: planes.start, field, position: 0 };
+            format!("ring.{}", path.expand(lowest))
+        };
         for (bit, plane) in planes.clone().enumerate() {
             let select = if field.bits > 1 { format!("[{bit}]") } else { String::new() };
             for (word, cells) in (0..ring.n()).chunks(64).into_iter().enumerate() {
@@ -123,7 +128,7 @@ impl Device for Bench<'_> {
     fn flip(&mut self, Fault { cell, plane, .. }: Fault) -> Result<(), CosimError> {
         let mut words = vec![0; self.new_state.words()];
         self.model.read(&self.cycle.outputs, &mut words);
-        words[plane * self.ring.plane_words() + cell / 64] ^= 1 << (cell % 64);
+        bits::flip(&mut words[plane * self.ring.plane_words()..], cell);
         self.set_state(&words)
     }
 

@@ -4,7 +4,8 @@ use std::convert::Infallible;
 
 use ringsmith_sim::ring::RingError;
 
-use super::{Hardware, LockstepError, Report};
+use super::{LockstepError, Report};
+use crate::hardware::Hardware;
 use crate::tools::{StatePathError, ToolError, VerilogError};
 
 /// Why a co-simulation did not pass. Only [`Self::Failed`] is a verdict on the design.

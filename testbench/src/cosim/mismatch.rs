@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use ringsmith_sim::bits::{bit, number};
 use ringsmith_sim::ring::RingModel;
 use serde::Serialize;
 
@@ -87,6 +88,5 @@ pub(super) fn signals(ring: &RingModel) -> impl Iterator<Item = (&'static str, R
 
 /// The number that some planes of a frame, or of an input, hold for one cell.
 pub(super) fn value(ring: &RingModel, frame: &[u64], cell: usize, planes: Range<usize>) -> u32 {
-    let bit = |plane| (frame[plane * ring.plane_words() + cell / 64] >> (cell % 64) & 1) as u32;
-    planes.rev().fold(0, |value, plane| value << 1 | bit(plane))
+    number(planes, |plane| bit(&frame[plane * ring.plane_words()..], cell))
 }

@@ -1,6 +1,6 @@
 //! Running a ring's hardware in lockstep with its reference model.
 //!
-//! [`Hardware`] is Verilog, ours or yours, with the ring that it should be. A [`Simulator`]
+//! [`Hardware`](crate::hardware::Hardware) is Verilog, ours or yours, with the ring that it should be. A [`Simulator`]
 //! compiles it once and runs scenarios on it. Beneath that, [`lockstep()`] compares the model with
 //! any [`Device`], which may also be a bitstream or a board.
 //!
@@ -8,7 +8,8 @@
 //!
 //! ```
 //! use ringsmith_sim::ring::RingModel;
-//! use ringsmith_testbench::cosim::{CosimError, Hardware, Simulator};
+//! use ringsmith_testbench::cosim::{CosimError, Simulator};
+//! use ringsmith_testbench::hardware::Hardware;
 //! use ringsmith_testbench::tools::Verilog;
 //!
 //! # std::env::set_current_dir("../ringsmith/examples").unwrap();
@@ -23,7 +24,7 @@ mod bench;
 mod comparison;
 mod device;
 mod error;
-mod hardware;
+
 mod lockstep;
 mod mismatch;
 mod report;
@@ -33,7 +34,7 @@ mod wiring;
 
 pub use device::Device;
 pub use error::CosimError;
-pub use hardware::{Hardware, StateBit};
+
 pub use lockstep::{LockstepError, lockstep};
 pub use mismatch::{Mismatch, Phase};
 pub use report::Report;

@@ -6,13 +6,14 @@ use std::convert::Infallible;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ringsmith_hdl::ring::Style;
-use ringsmith_sim::ring::{Fault, RingModel, Scenario, Scheduler};
+use ringsmith_sim::ring::{Fault, RingModel, Scenario, Scheduler, StateBit};
 
 use super::bench::{self, Bench};
 use super::lockstep::lockstep_in_parallel;
 use super::verilated::Verilated;
 use super::wiring::Wiring;
-use super::{CosimError, Device, Hardware, Report, StateBit, lockstep};
+use super::{CosimError, Device, Report, lockstep};
+use crate::hardware::Hardware;
 use crate::tools::yosys::Module;
 use crate::tools::{Verilog, ice40};
 use crate::verilator::{self, Effort, Library, Options};
@@ -58,8 +59,8 @@ impl Simulator {
         let Some(path) = hardware.state_path() else {
             return Self::in_place(hardware, &Options::default());
         };
-        let variable = |bit: StateBit| path.variable(bit.cell, bit.field, bit.bit, bit.width);
-        let variables: HashSet<String> = hardware.state_bits().map(variable).collect();
+
+        let variables: HashSet<String> = ring.state_bits().map(|bit| path.variable(bit)).collect();
         let options =
             variables.iter().fold(Options::default(), |options, name| options.public("*", name));
         match hardware.style() {
@@ -129,7 +130,7 @@ impl Simulator {
     /// as gates those that synthesis found to have no effect.
     pub fn bits_left_out(&self) -> usize {
         let Access::InPlace(wiring) = &self.access else { return 0 };
-        self.hardware.state_bits().filter(|bit| wiring.state[bit.plane][bit.cell].is_none()).count()
+        self.ring().state_bits().filter(|bit| wiring.state[bit.plane][bit.cell].is_none()).count()
     }
 
     /// The hardware, freshly powered on, for one run of [`lockstep()`] with this scenario.
@@ -168,7 +169,7 @@ impl Simulator {
     /// states and suffer random faults.
     pub fn exercise(&self, runs: u64, steps: u64) -> Result<(), CosimError> {
         let ring = self.ring();
-        let bits: Vec<StateBit> = self.hardware.state_bits().collect();
+        let bits: Vec<StateBit> = self.ring().state_bits().collect();
         for seed in 0..runs {
             let mut scenario = Scenario { seed, ..Scenario::new(ring.clone(), steps) };
             if seed > 0 && self.hardware.state_path().is_some() {
@@ -186,6 +187,22 @@ impl Simulator {
             }
         }
         Ok(())
+    }
+}
+
+impl Hardware {
+    /// Refuses a scenario for another ring, or one that needs flip-flops which are out of reach.
+    pub fn ensure_it_can_run(&self, scenario: &Scenario) -> Result<(), CosimError> {
+        if scenario.ring != *self.ring() {
+            let (scenario, hardware) = (scenario.ring.to_string(), self.ring().to_string());
+            return Err(CosimError::OtherRing { scenario, hardware });
+        }
+        let needs_state = scenario.start != self.ring().power_on() || !scenario.faults.is_empty();
+        if needs_state && self.state_path().is_none() {
+            Err(CosimError::NoStatePath)
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use ringsmith_sim::ring::{Fault, State};
 
 use super::wiring::Wiring;
-use super::{CosimError, Device, Hardware};
+use super::{CosimError, Device};
+use crate::hardware::Hardware;
 use crate::verilator::{Clock, Cycle, Model};
 
 /// One powered instance of a [`super::Simulator`]'s hardware.

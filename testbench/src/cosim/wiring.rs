@@ -3,8 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
+use ringsmith_sim::bits;
+use ringsmith_sim::ring::StateBit;
 
-use super::{CosimError, Hardware, StateBit};
+use super::CosimError;
+use crate::hardware::Hardware;
 use crate::tools::yosys::{self, Bit, Module};
 use crate::tools::{BitRange, StatePath, StatePathError};
 use crate::verilator::{Direction, Library, Model, Signal};
@@ -28,7 +31,7 @@ pub(super) struct Ports {
 impl Wiring {
     pub(super) fn of_rtl(hardware: &Hardware, library: &Library) -> Result<Self, CosimError> {
         Self::find(hardware, library, |model, path, bit| {
-            let (signal, position) = bit.locate(path, |name| {
+            let (signal, position) = path.locate(bit, |name| {
                 let signal = model.signal(name).ok()?;
                 let variable = model.variable(signal);
                 Some((signal, BitRange { left: variable.left, right: variable.right }))
@@ -48,22 +51,22 @@ impl Wiring {
             .collect();
         let mut before_synthesis = None;
         Self::find(hardware, library, |model, path, bit| {
-            match bit
-                .locate(path, |name| gates.look_up(name))
+            match path
+                .locate(bit, |name| gates.look_up(name))
                 .map(|(bits, position)| bits[position])
             {
                 Ok(wire) if drivers.contains_key(&wire) => {
                     Ok(Some(model.signal(&format!("{}.Q", drivers[&wire]))?))
                 }
                 Ok(Bit::Constant('x')) => Ok(None),
-                Ok(_) => Err(StatePathError::NotRegister(bit.name(path)).into()),
+                Ok(_) => Err(StatePathError::NotRegister(path.expand(bit)).into()),
                 // Synthesis drops a register that nothing depends on, but the path may also be wrong.
                 Err(_) => {
                     let source = match &before_synthesis {
                         Some(source) => source,
                         None => before_synthesis.insert(flattened(hardware)?),
                     };
-                    Ok(bit.locate(path, |name| source.look_up(name)).map(|_| None)?)
+                    Ok(path.locate(bit, |name| source.look_up(name)).map(|_| None)?)
                 }
             }
         })
@@ -80,16 +83,16 @@ impl Wiring {
         let mut state = vec![vec![None; ring.n()]; ring.planes()];
         if let Some(path) = hardware.state_path() {
             let (mut found, mut taken) = (Vec::new(), HashSet::new());
-            for bit in hardware.state_bits() {
+            for bit in ring.state_bits() {
                 let Some(signal) = find(&model, path, bit)? else { continue };
                 if !taken.insert(signal) {
-                    return Err(StatePathError::Shared(bit.name(path)).into());
+                    return Err(StatePathError::Shared(path.expand(bit)).into());
                 }
                 found.push((bit, signal));
                 state[bit.plane][bit.cell] = Some(signal);
             }
             if let Some(bit) = first_that_forgets(&mut model, &found)? {
-                return Err(StatePathError::NotRegister(bit.name(path)).into());
+                return Err(StatePathError::NotRegister(path.expand(bit)).into());
             }
         }
         Ok(Self { ports, state })
@@ -98,7 +101,7 @@ impl Wiring {
 
 fn flattened(hardware: &Hardware) -> Result<Module, CosimError> {
     let script = "proc; memory_collect; memory_map; flatten; write_json flat.json";
-    let folder = yosys::run(hardware.verilog(), script, None)?;
+    let folder = yosys::run(hardware.verilog(), script)?;
     Ok(Module::read(&folder, "flat.json", hardware.verilog().top())?)
 }
 
@@ -113,8 +116,7 @@ fn first_that_forgets(
         model.write(&bus, &vec![level.wrapping_neg(); bus.words()]);
         model.settle()?;
         model.read(&bus, &mut kept);
-        if let Some(index) =
-            (0..state.len()).find(|index| kept[index / 64] >> (index % 64) & 1 != level)
+        if let Some(index) = (0..state.len()).find(|&index| bits::bit(&kept, index) != (level == 1))
         {
             return Ok(Some(state[index].0));
         }
@@ -127,7 +129,7 @@ impl Ports {
     fn find(model: &Model, hardware: &Hardware) -> Result<Self, CosimError> {
         let ring = hardware.ring();
         let needed = [
-            (Direction::Input, if ring.has_own_clocks() { ring.n() } else { 1 }, "clk"),
+            (Direction::Input, ring.clocks(), "clk"),
             (Direction::Input, ring.n(), ring.input_name()),
             (Direction::Output, ring.n(), ring.output_name()),
         ];

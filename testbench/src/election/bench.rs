@@ -10,7 +10,7 @@ use super::referee::{Referee, sending_side};
 use super::report::{Alarm, Difference, Mismatch, NodeOutputs, Report};
 use super::station::Station;
 use super::timing::Oscillator;
-use super::{Error, Hardware, Sight, Stress, deadline};
+use super::{Error, Sight, Simulator, Stress, deadline};
 
 /// A node acts on anything new within this many of its own clocks.
 const REACTION: u64 = 16;
@@ -53,7 +53,7 @@ pub(super) struct Bench<'a, F> {
 
 impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
     pub fn new(
-        hardware: &'a Hardware,
+        hardware: &'a Simulator,
         scenario: &'a Scenario,
         stress: &Stress,
         see: F,

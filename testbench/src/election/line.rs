@@ -43,8 +43,7 @@ impl Line {
         let mut lines: Vec<[Self; 2]> = vec![Default::default(); scenario.ids.len()];
         let both_ways = |node: usize, port: Port| [(node, port), network.facing(node, port)];
         if let Some(node) = scenario.slow_link {
-            let forward = if scenario.swapped.contains(&node) { Port::Left } else { Port::Right };
-            for (node, port) in both_ways(node, forward) {
+            for (node, port) in both_ways(node, network.forward(node)) {
                 lines[node][port as usize].delay = stress.slow_link_delay;
             }
         }

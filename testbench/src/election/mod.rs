@@ -7,22 +7,22 @@
 //! ```
 //! use ringsmith_hdl::election::compile;
 //! use ringsmith_sim::election::{Protocol, Scenario};
-//! use ringsmith_testbench::election::{Hardware, width_for};
+//! use ringsmith_testbench::election::{Simulator, width_for};
 //!
 //! let scenario = Scenario::new(Protocol::named("stages")?, vec![5, 2, 9, 7]);
 //! let image = compile(scenario.protocol.program())?;
-//! let report = Hardware::rtl(&image, width_for(&scenario)?)?.run(&scenario)?;
+//! let report = Simulator::rtl(&image, width_for(&scenario)?)?.run(&scenario)?;
 //! assert!(report.passed(), "{report}");
 //! assert_eq!(report.leader().unwrap().id, 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod bench;
-mod hardware;
 mod line;
 mod pins;
 mod referee;
 mod report;
+mod simulator;
 mod sniffer;
 mod station;
 mod timing;
@@ -33,9 +33,9 @@ use ringsmith_protocol::Port;
 use ringsmith_sim::election::{ElectionError, Event, Packet, Scenario};
 
 use crate::tools::ToolError;
-pub use hardware::Hardware;
 pub use pins::{Pins, Wire};
 pub use report::{Alarm, Difference, Mismatch, NodeOutputs, Report, judge};
+pub use simulator::Simulator;
 pub use timing::MAX_CLOCK_RATIO;
 pub use trace::Trace;
 
@@ -45,7 +45,7 @@ const SLOW_LINK_PATIENCE: u32 = 32;
 
 /// Why an election could not be co-simulated.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages describe the variants")]
+#[expect(missing_docs, reason = "the messages describe the variants")]
 pub enum Error {
     #[error(transparent)]
     Model(#[from] ElectionError),
@@ -67,7 +67,7 @@ pub enum Error {
 
 /// Something that a run shows as it goes.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the fields are described with their variants")]
+#[expect(missing_docs, reason = "the fields are described with their variants")]
 pub enum Sight {
     /// The model followed the hardware with this event.
     Model(Event),
@@ -94,7 +94,7 @@ impl Default for Stress {
 
 /// One wire that leaves a port, inverted for one clock.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Glitch {
     pub clock: u64,
     pub node: usize,
@@ -126,7 +126,7 @@ pub fn deadline(scenario: &Scenario, width: IdWidth) -> u32 {
     scenario.deadline.unwrap_or(usual.saturating_mul(for_link).saturating_mul(for_clocks))
 }
 
-impl Hardware {
+impl Simulator {
     /// Runs one election, whose protocol must be the one that this hardware was given.
     pub fn run(&self, scenario: &Scenario) -> Result<Report, Error> {
         self.run_with(scenario, &Stress::default(), |_, _| {})

@@ -2,8 +2,8 @@
 
 use ringsmith_protocol::Port;
 
-use super::hardware::Chip;
 use super::pins::{Flag, Inputs, Outputs, Pins};
+use super::simulator::Chip;
 use super::sniffer::Sniffer;
 use super::timing::Oscillator;
 use super::{NodeOutputs, Sight};

@@ -4,19 +4,18 @@ use std::io;
 use std::path::Path;
 
 use ringsmith_protocol::Port;
-use ringsmith_sim::election::{Event, Role, Scenario};
-use ringsmith_sim::files::{FileError, OutputFile};
-use ringsmith_sim::waveform::{Row, Waveform};
-use vcd::{IdCode, ReferenceIndex, Value, VarType};
+use ringsmith_sim::election::view::{event_word, node_rows, packet_word};
+use ringsmith_sim::election::{Event, Scenario};
+use ringsmith_sim::files::FileError;
+use ringsmith_sim::waveform::{self, Waveform, Writer};
+use vcd::{IdCode, Value, VarType};
 
 use super::pins::Flag;
 use super::{Pins, Sight};
 
 const NANOSECONDS_PER_CLOCK: u64 = 10;
-/// GTKWave opens with this many nodes on show.
-const NODES_SHOWN: usize = 16;
-
-type Vcd<'a> = vcd::Writer<&'a mut OutputFile>;
+const SIGNALS_SHOWN: [&str; 7] =
+    ["role", "sent_left", "left_tx_strobe", "sent_right", "right_tx_strobe", "done", "error"];
 
 /// Streams what a run shows to a file. The messages are those decoded from the wires. The roles
 /// are the model's, since a node keeps its own in software, except for `error`.
@@ -59,15 +58,11 @@ impl<'a> Trace<'a> {
             match sight {
                 Sight::Pins { node, pins } => self.scopes[node].show(vcd, pins, bits),
                 Sight::Carried { node, port, packet } => {
-                    let text = packet.describe(layout).replace(' ', "");
-                    vcd.change_string(self.scopes[node].sent[port as usize], &text)
+                    let signal = self.scopes[node].sent[port as usize];
+                    vcd.change_string(signal, &packet_word(packet, layout))
                 }
-                Sight::Model(Event::Woke { node }) => self.scopes[node].name_role(vcd, "candidate"),
-                Sight::Model(Event::Became { node, role: Role::Candidate(stage) }) => {
-                    self.scopes[node].name_role(vcd, &format!("stage_{stage}"))
-                }
-                Sight::Model(Event::Became { node, role }) => {
-                    self.scopes[node].name_role(vcd, &role.to_string())
+                Sight::Model(event @ (Event::Woke { node } | Event::Became { node, .. })) => {
+                    self.scopes[node].name_role(vcd, &event_word(event, layout))
                 }
                 Sight::Model(_) => Ok(()),
             }
@@ -78,19 +73,12 @@ impl<'a> Trace<'a> {
     pub fn finish(mut self) -> Result<(), FileError> {
         self.written?;
         self.waveform.write(|vcd| vcd.timestamp((self.clock + 1) * NANOSECONDS_PER_CLOCK))?;
-        let mut rows = Vec::new();
-        for (node, id) in self.scenario.ids.iter().enumerate().take(NODES_SHOWN) {
-            rows.push(Row::Heading(format!("node {node}, ID {id}")));
-            let shown = "role sent_left left_tx_strobe sent_right right_tx_strobe done error";
-            let row = |signal| Row::Binary(format!("election.node{node}.{signal}"));
-            rows.extend(shown.split(' ').map(row));
-        }
-        self.waveform.finish(&rows)
+        self.waveform.finish(&node_rows(self.scenario, &SIGNALS_SHOWN))
     }
 }
 
 impl Scope {
-    fn name_role(&self, vcd: &mut Vcd, role: &str) -> io::Result<()> {
+    fn name_role(&self, vcd: &mut Writer, role: &str) -> io::Result<()> {
         if self.shown.outputs.get(Flag::Error) {
             Ok(())
         } else {
@@ -98,7 +86,7 @@ impl Scope {
         }
     }
 
-    fn show(&mut self, vcd: &mut Vcd, pins: Pins, bits: u32) -> io::Result<()> {
+    fn show(&mut self, vcd: &mut Writer, pins: Pins, bits: u32) -> io::Result<()> {
         if pins.outputs.get(Flag::Error) {
             self.name_role(vcd, "error")?;
         }
@@ -119,7 +107,7 @@ fn word(value: Option<u32>, bits: u32) -> impl Iterator<Item = Value> {
     (0..bits).rev().map(move |bit| value.map_or(Value::X, |value| (value >> bit & 1 != 0).into()))
 }
 
-fn declare(vcd: &mut Vcd, scenario: &Scenario) -> io::Result<Vec<Scope>> {
+fn declare(vcd: &mut Writer, scenario: &Scenario) -> io::Result<Vec<Scope>> {
     let bits = scenario.word_bits();
     let (mut scopes, mut ids) = (Vec::new(), Vec::new());
     vcd.add_module("election")?;
@@ -128,9 +116,9 @@ fn declare(vcd: &mut Vcd, scenario: &Scenario) -> io::Result<Vec<Scope>> {
         let mut text = |name: &str| vcd.add_var(VarType::String, 1, name, None);
         let role = text("role")?;
         let [left, right] = Port::BOTH.map(|port| text(&format!("sent_{port}")));
-        let range = Some(ReferenceIndex::Range(bits as i32 - 1, 0));
-        ids.push(vcd.add_var(VarType::Wire, bits, "id", range)?);
-        let leader_id = vcd.add_var(VarType::Wire, bits, "leader_id", range)?;
+        let mut word = |name| waveform::declare(vcd, VarType::Wire, bits as usize, name);
+        ids.push(word("id")?);
+        let leader_id = word("leader_id")?;
         let shown = Pins::default();
         let levels =
             shown.levels().map(|(name, _)| vcd.add_wire(1, name)).collect::<Result<_, _>>()?;

@@ -1,46 +1,16 @@
-//! A design as flip-flops and the gates between them.
+//! A ring's ports and state, found among its gates and flip-flops.
 
 use std::collections::BTreeMap;
 
 use ringsmith_sim::ring::RingModel;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
-use super::definition::Netlist;
-use super::flatten::flatten;
-use super::{GatesError, Graph, Obstacle, Wire};
-use crate::tools::{BitRange, StatePath, StatePathError, Verilog, cache, yosys};
+use super::flatten::{Circuit, FlipFlop, Register, flatten};
+use super::{GatesError, Graph, Wire};
+use crate::tools::{StatePath, StatePathError, Verilog, yosys};
 
 /// Nothing here merges, re-encodes or drops a flip-flop, and no `case` becomes a ROM.
 const SCRIPT: &str = "hierarchy -check\nproc -norom\ntechmap\nwrite_json gates.json";
-
-/// A flip-flop that takes `d` on a rising edge.
-#[derive(Clone, Copy, Debug)]
-pub struct FlipFlop {
-    /// Its output, which is an input gate of the graph.
-    pub q: Wire,
-    /// Its next value.
-    pub d: Wire,
-    /// The bit of the port `clk` that clocks it.
-    pub clock: usize,
-    /// Its value at power-on; 0 if the Verilog gives none.
-    pub power_on: bool,
-}
-
-/// A named vector, with the flip-flop behind each of its bits.
-pub(super) struct Register {
-    pub bits: Vec<Option<usize>>,
-    pub range: BitRange,
-}
-
-/// Any design whose flip-flops are all clocked straight from the port `clk`.
-pub(super) struct Circuit {
-    pub graph: Graph,
-    pub inputs: BTreeMap<String, Vec<Wire>>,
-    pub outputs: BTreeMap<String, Vec<Wire>>,
-    pub flip_flops: Vec<FlipFlop>,
-    pub registers: FxHashMap<String, Register>,
-}
 
 /// A ring's Verilog as gates, with its ports checked and its state found.
 #[derive(Clone, Debug)]
@@ -69,7 +39,7 @@ impl RingCircuit {
         state_path: Option<&StatePath>,
     ) -> Result<Self, GatesError> {
         let Circuit { graph, mut inputs, mut outputs, flip_flops, registers } = read(verilog)?;
-        take_port(&mut inputs, "input", "clk", if ring.has_own_clocks() { ring.n() } else { 1 })?;
+        take_port(&mut inputs, "input", "clk", ring.clocks())?;
         let input = take_port(&mut inputs, "input", ring.input_name(), ring.n())?;
         let output = take_port(&mut outputs, "output", ring.output_name(), ring.n())?;
         if let Some((extra, _)) = inputs.pop_first() {
@@ -90,16 +60,8 @@ impl RingCircuit {
 }
 
 fn read(verilog: &Verilog) -> Result<Circuit, GatesError> {
-    #[derive(Deserialize)]
-    struct Json {
-        modules: Netlist,
-    }
-    let text = cache::read(&yosys::run(verilog, SCRIPT, None)?, "gates.json")?;
-    let Json { modules } =
-        serde_json::from_str(&text).map_err(|error| Obstacle::Unreadable(error.to_string()))?;
-    let top = modules.get(verilog.top());
-    let top = top.ok_or_else(|| Obstacle::Unreadable("it lacks the top module".to_owned()))?;
-    Ok(flatten(&modules, top)?)
+    let modules = yosys::read_netlist(&yosys::run(verilog, SCRIPT)?, "gates.json", verilog.top())?;
+    Ok(flatten(&modules, &modules[verilog.top()])?)
 }
 
 fn take_port(
@@ -119,24 +81,14 @@ fn claim_state(
     unclaimed: &mut [Option<FlipFlop>],
 ) -> Result<Vec<Option<FlipFlop>>, StatePathError> {
     let look_up = |name: &str| registers.get(name).map(|register| (register, register.range));
-    let mut state = Vec::with_capacity(ring.n() * ring.planes());
-    for cell in 0..ring.n() {
-        for (field, planes) in ring.field_planes() {
-            for (bit, plane) in planes.enumerate() {
-                if ring.constant(cell, plane).is_some() {
-                    state.push(None);
-                    continue;
-                }
-                let name = || path.expand(cell, field.name, bit, field.bits);
-                let (register, position) =
-                    path.locate(cell, field.name, bit, field.bits, look_up)?;
-                let index =
-                    register.bits[position].ok_or_else(|| StatePathError::NotRegister(name()))?;
-                state.push(Some(
-                    unclaimed[index].take().ok_or_else(|| StatePathError::Shared(name()))?,
-                ));
-            }
-        }
+    let mut state = vec![None; ring.n() * ring.planes()];
+    for bit in ring.state_bits() {
+        let (register, position) = path.locate(bit, look_up)?;
+        let index =
+            register.bits[position].ok_or_else(|| StatePathError::NotRegister(path.expand(bit)))?;
+        let flip_flop =
+            unclaimed[index].take().ok_or_else(|| StatePathError::Shared(path.expand(bit)))?;
+        state[bit.cell * ring.planes() + bit.plane] = Some(flip_flop);
     }
     Ok(state)
 }

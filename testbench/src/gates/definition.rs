@@ -1,14 +1,9 @@
 //! One module of the netlist, indexed by what drives each of its signals.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Obstacle;
-use crate::tools::yosys::{Bit, Cell, Module};
-
-/// Every module of a design, by name.
-pub(super) type Netlist = BTreeMap<String, Module>;
+use crate::tools::yosys::{Bit, Cell, Module, Netlist};
 
 /// The gates that Yosys's `techmap` leaves.
 #[derive(Clone, Copy)]

@@ -7,13 +7,41 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::circuit::{Circuit, FlipFlop, Register};
-use super::definition::{Definition, Driver, Function, Netlist, is_users};
+use super::definition::{Definition, Driver, Function, is_users};
 use super::{Graph, Obstacle, Wire};
-use crate::tools::yosys::{Bit, Cell, Module};
+use crate::tools::BitRange;
+use crate::tools::yosys::{Bit, Cell, Module, Netlist};
 
 /// The most instances and gates that are flattened.
 const MOST_PARTS: usize = 1 << 24;
+
+/// A flip-flop that takes `d` on a rising edge.
+#[derive(Clone, Copy, Debug)]
+pub struct FlipFlop {
+    /// Its output, which is an input gate of the graph.
+    pub q: Wire,
+    /// Its next value.
+    pub d: Wire,
+    /// The bit of the port `clk` that clocks it.
+    pub clock: usize,
+    /// Its value at power-on; 0 if the Verilog gives none.
+    pub power_on: bool,
+}
+
+/// A named vector, with the flip-flop behind each of its bits.
+pub(super) struct Register {
+    pub bits: Vec<Option<usize>>,
+    pub range: BitRange,
+}
+
+/// Any design whose flip-flops are all clocked straight from the port `clk`.
+pub(super) struct Circuit {
+    pub graph: Graph,
+    pub inputs: BTreeMap<String, Vec<Wire>>,
+    pub outputs: BTreeMap<String, Vec<Wire>>,
+    pub flip_flops: Vec<FlipFlop>,
+    pub registers: FxHashMap<String, Register>,
+}
 
 struct Instance<'a> {
     definition: Rc<Definition<'a>>,

@@ -8,7 +8,8 @@ mod flatten;
 mod graph;
 mod trace;
 
-pub use circuit::{FlipFlop, RingCircuit};
+pub use circuit::RingCircuit;
+pub use flatten::FlipFlop;
 pub use graph::{Gate, Graph, Wire};
 
 use crate::tools::{StatePathError, ToolError};
@@ -79,7 +80,4 @@ pub enum Obstacle {
     /// Too much logic.
     #[error("it has more than {0} gates")]
     TooLarge(usize),
-    /// Yosys wrote something unexpected.
-    #[error("Yosys's netlist cannot be read: {0}")]
-    Unreadable(String),
 }

@@ -4,8 +4,8 @@ use ringsmith_sim::ring::{RingModel, exactly_one};
 use rustc_hash::FxHashMap;
 
 use super::ProveError;
-use crate::cosim::Hardware;
 use crate::gates::{Graph, RingCircuit, Wire};
+use crate::hardware::Hardware;
 
 /// The largest ring that a proof is attempted for.
 pub const MAX_CELLS: usize = 256;

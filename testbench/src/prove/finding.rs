@@ -76,7 +76,7 @@ impl fmt::Display for Property {
 
 /// What a counterexample shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs, reason = "each message describes its variant")]
+#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum Flaw {
     #[error("the state changes although every go is low")]
     MovesWithoutGo,

@@ -4,7 +4,7 @@
 //! all of their runs at once. No run is cut off at a depth, so the bounds that come out are exact.
 //!
 //! ```no_run
-//! # use ringsmith_testbench::cosim::Hardware;
+//! # use ringsmith_testbench::hardware::Hardware;
 //! use ringsmith_testbench::prove::{Design, Limits, Property, Question};
 //!
 //! # fn example(hardware: &Hardware) -> Result<(), ringsmith_testbench::prove::ProveError> {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use ringsmith_sim::files::FileError;
 use ringsmith_sim::ring::{CellSet, Fault, Scenario, Scheduler, Stimulus};
-use ringsmith_sim::waveform::{Row, Waveform};
-use vcd::{ReferenceIndex, Value, VarType};
+use ringsmith_sim::waveform::{Row, Waveform, change, declare, shown_as};
+use vcd::VarType;
 
 use super::Design;
 
@@ -73,12 +73,11 @@ impl Design {
             vcd.add_module("ring")?;
             let mut codes = Vec::new();
             for (name, width) in ports {
-                let range = (width > 1).then(|| ReferenceIndex::Range(width as i32 - 1, 0));
-                codes.push(vcd.add_var(VarType::Wire, width as u32, name, range)?);
+                codes.push(declare(vcd, VarType::Wire, width, name)?);
             }
             vcd.add_module("state")?;
             for flip_flop in &self.flip_flops {
-                codes.push(vcd.add_var(VarType::Reg, 1, &vcd_name(&flip_flop.name), None)?);
+                codes.push(declare(vcd, VarType::Reg, 1, &vcd_name(&flip_flop.name))?);
             }
             vcd.upscope()?;
             vcd.upscope()?;
@@ -88,14 +87,10 @@ impl Design {
             let mut show = |time: u64, values: Vec<&[bool]>| {
                 vcd.timestamp(time * HALF_PERIOD_NS)?;
                 for ((&code, shown), bits) in codes.iter().zip(&mut shown).zip(values) {
-                    match bits {
-                        _ if bits == shown => continue,
-                        &[bit] => vcd.change_scalar(code, bit)?,
-                        _ => {
-                            vcd.change_vector(code, bits.iter().rev().map(|&bit| Value::from(bit)))?
-                        }
+                    if bits != shown {
+                        change(vcd, code, 0..bits.len(), |at| bits[at])?;
+                        bits.clone_into(shown);
                     }
-                    bits.clone_into(shown);
                 }
                 std::io::Result::Ok(())
             };
@@ -110,10 +105,7 @@ impl Design {
             }
             Ok(())
         })?;
-        let ports = ports.into_iter().map(|(name, width)| match width {
-            1 => format!("ring.{name}"),
-            _ => format!("ring.{name}[{}:0]", width - 1),
-        });
+        let ports = ports.into_iter().map(|(name, width)| shown_as(&format!("ring.{name}"), width));
         let state = self.flip_flops.iter().map(|bit| format!("ring.state.{}", vcd_name(&bit.name)));
         waveform.finish(&ports.chain(state).map(Row::Binary).collect::<Vec<_>>())
     }

@@ -9,10 +9,11 @@ use std::time::Duration;
 use std::{env, io, thread};
 
 use itertools::Itertools;
+use ringsmith_sim::files::IoContext;
 use ringsmith_sim::progress;
 use sha2::{Digest, Sha256};
 
-use super::{IoContext, Tool, ToolError};
+use super::{Tool, ToolError};
 
 const LAYOUT_VERSION: &str = "v1";
 const MANIFEST: &str = "manifest.txt";
@@ -24,7 +25,7 @@ pub fn root() -> Result<PathBuf, ToolError> {
         Some(chosen) => PathBuf::from(chosen),
         None => dirs::cache_dir().ok_or(ToolError::NoCache)?.join("ringsmith"),
     };
-    std::path::absolute(&root).cannot("find", &root)
+    Ok(std::path::absolute(&root).cannot("find", &root)?)
 }
 
 /// Everything that determines the contents of one cache entry.
@@ -69,10 +70,10 @@ impl Key {
     ///
     /// That folder is then renamed, so nothing in it may hold its path. Nothing is kept of a build
     /// that fails, and a finished entry must not be changed.
-    pub fn folder<E: From<ToolError>>(
+    pub fn folder(
         &self,
-        build: impl FnOnce(&Path) -> Result<(), E>,
-    ) -> Result<PathBuf, E> {
+        build: impl FnOnce(&Path) -> Result<(), ToolError>,
+    ) -> Result<PathBuf, ToolError> {
         let shelf = root()?.join(LAYOUT_VERSION).join(self.kind);
         let entry = shelf.join(self.digest());
         if is_whole(&entry) {
@@ -105,13 +106,13 @@ impl Key {
 /// Writes the file `name` in a build folder.
 pub fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<(), ToolError> {
     let path = folder.join(name);
-    fs::write(&path, contents).cannot("write", &path)
+    Ok(fs::write(&path, contents).cannot("write", &path)?)
 }
 
 /// Reads the text file `name` in a build folder or an entry.
 pub fn read(folder: &Path, name: &str) -> Result<String, ToolError> {
     let path = folder.join(name);
-    fs::read_to_string(&path).cannot("read", &path)
+    Ok(fs::read_to_string(&path).cannot("read", &path)?)
 }
 
 /// Whether no file of an entry has since been removed or cut short, as by a cleaner or a crash.
@@ -140,7 +141,7 @@ fn lock(path: &Path) -> Result<File, ToolError> {
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error).cannot("lock", path),
+            Err(TryLockError::Error(error)) => Err(error).cannot("lock", path)?,
             Err(TryLockError::WouldBlock) if progress::interrupted() => {
                 return Err(ToolError::Interrupted);
             }

@@ -1,8 +1,8 @@
 //! The ways in which running a tool can go wrong.
 
-use std::io;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use ringsmith_sim::files::FileError;
 
 use super::{Tool, Version};
 
@@ -59,25 +59,6 @@ pub enum ToolError {
     #[error(transparent)]
     Model(#[from] verilator_sys::Error),
     /// A file or folder could not be used.
-    #[error("cannot {action} {}: {cause}", .path.display())]
-    Io {
-        /// What was tried, as a verb.
-        action: &'static str,
-        /// The file or folder.
-        path: PathBuf,
-        /// The system's reason.
-        cause: io::Error,
-    },
-}
-
-/// Adds the action and the path to an I/O error.
-pub trait IoContext<T> {
-    /// Turns an error into "cannot `action` `path`".
-    fn cannot(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, ToolError>;
-}
-
-impl<T> IoContext<T> for io::Result<T> {
-    fn cannot(self, action: &'static str, path: impl AsRef<Path>) -> Result<T, ToolError> {
-        self.map_err(|cause| ToolError::Io { action, path: path.as_ref().to_owned(), cause })
-    }
+    #[error(transparent)]
+    File(#[from] FileError),
 }

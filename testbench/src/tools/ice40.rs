@@ -43,7 +43,7 @@ pub fn synthesize_with(design: &Verilog, options: &str) -> Result<Netlist, ToolE
          opt_clean -purge
          write_verilog -noattr {GATES}"
     );
-    Ok(Netlist { folder: yosys::run(design, &script, None)?, top: top.to_owned() })
+    Ok(Netlist { folder: yosys::run(design, &script)?, top: top.to_owned() })
 }
 
 /// Verilog that instantiates iCE40 cells, such as [`Netlist::gates`], together with Yosys's models

@@ -8,11 +8,12 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use ringsmith_sim::files::{FileError, IoContext};
 use ringsmith_sim::progress;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use wait_timeout::ChildExt;
 
-use super::{IoContext, Tool, ToolError};
+use super::{Tool, ToolError};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const LINES_OF_CAUSE: usize = 5;
@@ -82,16 +83,11 @@ impl Job {
 
     /// Runs the program and returns its output. An exit status other than 0 is an error.
     pub fn run(self) -> Result<String, ToolError> {
-        self.finish_unless(|| false)?.check()
+        self.finish()?.check()
     }
 
     /// Runs the program and leaves its exit status to the caller.
-    ///
-    /// Once `cancelled` returns true, the result is [`ToolError::Interrupted`], as after Ctrl-C.
-    pub fn finish_unless(
-        mut self,
-        mut cancelled: impl FnMut() -> bool,
-    ) -> Result<Finished, ToolError> {
+    pub fn finish(mut self) -> Result<Finished, ToolError> {
         let program = PathBuf::from(self.command.get_program());
         let mut log = self.open_log()?;
         let spawned = (|| self.command.stdout(log.try_clone()?).stderr(log.try_clone()?).spawn())();
@@ -101,7 +97,7 @@ impl Job {
             let status = child.wait_timeout(POLL_INTERVAL).cannot("wait for", &program)?;
             let error = match (status, self.limit) {
                 (Some(status), _) if status.success() => break status,
-                _ if progress::interrupted() || cancelled() => ToolError::Interrupted,
+                _ if progress::interrupted() => ToolError::Interrupted,
                 (Some(status), _) => break status,
                 (None, Some(limit)) if started.elapsed() >= limit => {
                     ToolError::TimedOut { tool: self.tool, limit }
@@ -124,7 +120,7 @@ impl Job {
         })
     }
 
-    fn open_log(&self) -> Result<File, ToolError> {
+    fn open_log(&self) -> Result<File, FileError> {
         let Some(path) = &self.log else {
             return tempfile::tempfile().cannot("write in", std::env::temp_dir());
         };

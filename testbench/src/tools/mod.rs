@@ -13,7 +13,7 @@ mod tool;
 mod verilog;
 pub mod yosys;
 
-pub use error::{IoContext, ToolError};
+pub use error::ToolError;
 pub use job::{Finished, Job};
 pub use state_path::{BitRange, StatePath, StatePathError};
 pub use tool::{Tool, Version};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::verilog::is_identifier;
+use ringsmith_hdl::is_identifier;
+use ringsmith_sim::ring::StateBit;
 
 /// Why a state path leads to no flip-flop.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,33 +67,33 @@ impl BitRange {
 pub struct StatePath(String);
 
 impl StatePath {
-    /// The name that the pattern gives to one bit of a field of `width` bits, or to all of them
-    /// if it has no `{bit}`.
-    pub fn expand(&self, cell: usize, field: &str, bit: usize, width: usize) -> String {
-        let bit = if width > 1 { bit.to_string() } else { String::new() };
-        let path = self.0.replace("{i}", &cell.to_string());
-        path.replace("{field}", field).replace("{bit}", &bit)
+    /// The name that the pattern gives to a flip-flop, or to its whole field if it has no `{bit}`.
+    pub fn expand(&self, bit: StateBit) -> String {
+        let position = if bit.field.bits > 1 { bit.position.to_string() } else { String::new() };
+        self.filled(bit.cell, bit.field.name, &position)
+    }
+
+    fn filled(&self, cell: usize, field: &str, bit: &str) -> String {
+        self.0.replace("{i}", &cell.to_string()).replace("{field}", field).replace("{bit}", bit)
     }
 
     /// The variable's own name, without the instances above it or the indices after it.
-    pub fn variable(&self, cell: usize, field: &str, bit: usize, width: usize) -> String {
-        let path = self.expand(cell, field, bit, width);
+    pub fn variable(&self, bit: StateBit) -> String {
+        let path = self.expand(bit);
         let last = path.rsplit('.').next().unwrap_or(&path);
         last.split('[').next().unwrap_or(last).to_owned()
     }
 
-    /// Finds one bit of a field of `width` bits, as a signal and a position from its least
-    /// significant bit. `look_up` finds a vector, or a word of an array, by its full name.
+    /// Finds a flip-flop, as a signal and a position from its least significant bit.
+    /// `look_up` finds a vector, or a word of an array, by its full name.
     pub fn locate<T>(
         &self,
-        cell: usize,
-        field: &str,
-        bit: usize,
-        width: usize,
+        bit: StateBit,
         look_up: impl Fn(&str) -> Option<(T, BitRange)>,
     ) -> Result<(T, usize), StatePathError> {
-        let path = self.expand(cell, field, bit, width);
-        let (bit, width) = if self.0.contains("{bit}") { (0, 1) } else { (bit, width) };
+        let path = self.expand(bit);
+        let (bit, width) =
+            if self.0.contains("{bit}") { (0, 1) } else { (bit.position, bit.field.bits) };
         if let Some((signal, range)) = look_up(&path) {
             if range.width() != width {
                 return Err(StatePathError::WrongWidth {
@@ -125,7 +126,7 @@ impl FromStr for StatePath {
             let mut parts = step.split('[');
             parts.next().is_some_and(is_identifier) && parts.all(is_index)
         };
-        if text.contains("{i}") && pattern.expand(0, "field", 0, 2).split('.').all(is_step) {
+        if text.contains("{i}") && pattern.filled(0, "field", "0").split('.').all(is_step) {
             Ok(pattern)
         } else {
             Err(StatePathError::Malformed(text.to_owned()))

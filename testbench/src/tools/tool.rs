@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, fmt};
 
-use super::{IoContext, Job, ToolError};
+use ringsmith_sim::files::IoContext;
+
+use super::{Job, ToolError};
 
 const VERSION_TIME_LIMIT: Duration = Duration::from_secs(30);
 
@@ -93,7 +95,7 @@ impl Tool {
     }
 
     /// The oldest version that Ringsmith is known to work with, where that matters.
-    pub fn oldest_version(self) -> Option<Version> {
+    fn oldest_version(self) -> Option<Version> {
         let oldest = match self {
             Self::Verilator => "5.006",
             Self::Yosys => "0.23",
@@ -112,7 +114,7 @@ impl Tool {
             }),
             None => which::which(self.facts().program).or(Err(ToolError::Missing { tool: self })),
         }?;
-        std::path::absolute(&found).cannot("find", &found)
+        Ok(std::path::absolute(&found).cannot("find", &found)?)
     }
 
     /// Starts describing a run of the program.

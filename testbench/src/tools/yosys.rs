@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -17,18 +16,12 @@ pub const LOG: &str = "yosys.log";
 ///
 /// The script starts with the design read and the top module chosen, its parameters set and its
 /// name unchanged. It should begin with `hierarchy -check`, or with a `synth` command.
-pub fn run(design: &Verilog, script: &str, limit: Option<Duration>) -> Result<PathBuf, ToolError> {
+pub fn run(design: &Verilog, script: &str) -> Result<PathBuf, ToolError> {
     let key = design.add_to(Key::new("yosys").with_tool(Tool::Yosys)?.with(script));
-    key.folder(|folder| run_in(folder, design, script, limit).map(drop))
+    key.folder(|folder| run_in(folder, design, script).map(drop))
 }
 
-/// Like [`run`], but in the caller's own folder and with no cache. Returns the log.
-pub fn run_in(
-    folder: &Path,
-    design: &Verilog,
-    script: &str,
-    limit: Option<Duration>,
-) -> Result<String, ToolError> {
+fn run_in(folder: &Path, design: &Verilog, script: &str) -> Result<String, ToolError> {
     design.hand_to(folder, |files, parameters| {
         let (files, top) = (files.join(" "), design.top());
         let mut settings =
@@ -38,8 +31,26 @@ pub fn run_in(
         cache::write(folder, "script.ys", format!("{front}\nrename -top {top}\n{script}\n"))?;
         let job = Tool::Yosys.job()?.args(["-s", "script.ys"]).in_folder(folder);
         // Yosys hands ABC the path of its temporary folder unquoted, so keep that one plain.
-        job.env("TMPDIR", ".").log(folder.join(LOG)).timeout(limit).run()
+        job.env("TMPDIR", ".").log(folder.join(LOG)).run()
     })
+}
+
+/// Every module of a design, by name.
+pub type Netlist = BTreeMap<String, Module>;
+
+/// Reads the JSON file `name` in `folder`, which must have the module `top`.
+pub fn read_netlist(folder: &Path, name: &str, top: &str) -> Result<Netlist, ToolError> {
+    #[derive(Deserialize)]
+    struct Json {
+        modules: Netlist,
+    }
+    let failed = |message| ToolError::Failed { tool: Tool::Yosys, message };
+    let Json { modules } = serde_json::from_str(&cache::read(folder, name)?)
+        .map_err(|error| failed(format!("its netlist cannot be read: {error}")))?;
+    if !modules.contains_key(top) {
+        return Err(failed(format!("its netlist has no module `{top}`")));
+    }
+    Ok(modules)
 }
 
 /// One module of a netlist from `write_json`.
@@ -100,15 +111,7 @@ pub enum Bit {
 impl Module {
     /// Reads the module `top` from the JSON file `name` in `folder`.
     pub fn read(folder: &Path, name: &str, top: &str) -> Result<Self, ToolError> {
-        #[derive(Deserialize)]
-        struct Netlist {
-            modules: BTreeMap<String, Module>,
-        }
-        let failed = |message| ToolError::Failed { tool: Tool::Yosys, message };
-        let mut netlist: Netlist = serde_json::from_str(&cache::read(folder, name)?)
-            .map_err(|error| failed(format!("its netlist cannot be read: {error}")))?;
-        let module = netlist.modules.remove(top);
-        module.ok_or_else(|| failed(format!("its netlist has no module `{top}`")))
+        Ok(read_netlist(folder, name, top)?.remove(top).expect("it has that module"))
     }
 
     /// A signal's bits and range, in the form that [`super::StatePath::locate`] asks for.

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
 use itertools::Itertools;
+use ringsmith_sim::files::IoContext;
 use verilator_sys::glue;
 
 use super::Effort;
 use crate::tools::cache::{self, Key};
-use crate::tools::{IoContext, Tool, ToolError};
+use crate::tools::{Tool, ToolError};
 
 const FLAGS: &[&str] = &[
     "-std=gnu++17",

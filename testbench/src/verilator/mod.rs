@@ -31,12 +31,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use ringsmith_sim::files::IoContext;
 use ringsmith_sim::progress::Progress;
 use verilator_sys::glue;
 pub use verilator_sys::{Bus, Clock, Cycle, Direction, Library, Model, Signal, Variable};
 
 use crate::tools::cache::{self, Key};
-use crate::tools::{IoContext, Tool, ToolError, Verilog};
+use crate::tools::{Tool, ToolError, Verilog};
 
 const LIBRARY: &str = "model.so";
 
@@ -129,7 +130,7 @@ pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError
         fs::create_dir(&work).cannot("make", &work)?;
         let kit = verilate(&work, design, options)?;
         cxx::build(&work, &kit, options.effort, &folder.join(LIBRARY))?;
-        fs::remove_dir_all(&work).cannot("remove", &work)
+        Ok(fs::remove_dir_all(&work).cannot("remove", &work)?)
     })?;
     Ok(Library::open(&entry.join(LIBRARY))?)
 }

@@ -36,7 +36,7 @@ fn a_bus_packs_signals_of_every_width_at_every_offset() {
     let mut model = library().instantiate().unwrap();
     let joined = model.port("joined").unwrap();
     let cycle = Cycle {
-        clock: Clock::None,
+        clock: Clock::Every(model.bus([[model.port("clk").unwrap()]])),
         inputs: model.bus([["a", "b", "c", "d", "e"].map(|name| model.port(name).unwrap())]),
         outputs: model.bus([[joined]]),
         before_edge: None,

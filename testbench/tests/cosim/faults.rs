@@ -3,7 +3,8 @@
 use ringsmith_hdl::ring::{Options, Ring, Style};
 use ringsmith_sim::ring::Scheduler::{self, Central, Distributed};
 use ringsmith_sim::ring::{RingModel, Scenario};
-use ringsmith_testbench::cosim::{Hardware, Mismatch, Phase, Simulator};
+use ringsmith_testbench::cosim::{Mismatch, Phase, Simulator};
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::Verilog;
 
 use crate::{edit, ring};

@@ -3,7 +3,8 @@
 use regex::Regex;
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{CATALOGUE, Scenario};
-use ringsmith_testbench::cosim::{CosimError, Hardware, Simulator};
+use ringsmith_testbench::cosim::{CosimError, Simulator};
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::ice40;
 
 use crate::ring;

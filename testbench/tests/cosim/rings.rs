@@ -2,7 +2,8 @@
 
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{CATALOGUE, Fault, RingModel, Scenario, Scheduler};
-use ringsmith_testbench::cosim::{CosimError, Hardware, Simulator, lockstep};
+use ringsmith_testbench::cosim::{CosimError, Simulator, lockstep};
+use ringsmith_testbench::hardware::Hardware;
 
 use crate::ring;
 

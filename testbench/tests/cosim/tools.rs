@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+use ringsmith_sim::ring::{Field, StateBit};
 use ringsmith_testbench::tools::cache::{self, Key};
 use ringsmith_testbench::tools::yosys::{self, Module};
 use ringsmith_testbench::tools::{BitRange, StatePath, Tool, ToolError, Verilog, Version};
@@ -15,7 +16,7 @@ fn awkward_folder() -> tempfile::TempDir {
 }
 
 fn read_by_yosys(design: &Verilog) -> Result<Module, ToolError> {
-    let folder = yosys::run(design, "hierarchy -check; proc; flatten; write_json out.json", None)?;
+    let folder = yosys::run(design, "hierarchy -check; proc; flatten; write_json out.json")?;
     Module::read(&folder, "out.json", design.top())
 }
 
@@ -78,8 +79,12 @@ fn a_state_path_finds_a_bit_in_each_layout() {
         };
         Some((name.to_owned(), BitRange { left, right }))
     };
-    let locate =
-        |pattern: &str, cell| pattern.parse::<StatePath>()?.locate(cell, "x", 1, 2, declared);
+    let field = Field { name: "x", bits: 2, values: 4 };
+    let locate = |pattern: &str, cell| {
+        pattern
+            .parse::<StatePath>()?
+            .locate(StateBit { cell, plane: 1, field, position: 1 }, declared)
+    };
     assert_eq!(locate("g[{i}].{field}", 2), Ok(("g[2].x".into(), 1)));
     assert_eq!(locate("words.{field}[{i}]", 2), Ok(("words.x[2]".into(), 1)));
     assert_eq!(locate("packed.{field}[{i}]", 2), Ok(("packed.x".into(), 5)));
@@ -122,13 +127,16 @@ fn a_tool_that_is_stopped_takes_its_children_with_it() {
         .unwrap();
     let job = || Tool::Yosys.job().unwrap().args(["-s", "slow.ys"]).in_folder(folder.path());
     let beats = || fs::read(folder.path().join("beats")).map_or(0, |beats| beats.len());
-    assert!(matches!(job().finish_unless(|| beats() > 0), Err(ToolError::Interrupted)));
+    let mut limit = Duration::from_millis(100);
+    while beats() == 0 {
+        assert!(matches!(job().timeout(limit).run(), Err(ToolError::TimedOut { .. })));
+        limit *= 2;
+    }
     let [first, second] = [(); 2].map(|()| {
         std::thread::sleep(Duration::from_millis(500));
         beats()
     });
     assert_eq!(first, second);
-    assert!(matches!(job().timeout(Duration::ZERO).run(), Err(ToolError::TimedOut { .. })));
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod protocols;
 use ringsmith_hdl::election::{Image, compile};
 use ringsmith_protocol::Source;
 use ringsmith_sim::election::{Protocol, Scenario};
-use ringsmith_testbench::election::{Hardware, Report, width_for};
+use ringsmith_testbench::election::{Report, Simulator, width_for};
 
 fn scenario(design: &str, ids: &[u32]) -> Scenario {
     Scenario::new(Protocol::named(design).unwrap(), ids.to_vec())
@@ -23,8 +23,8 @@ fn image(scenario: &Scenario) -> Image {
     compile(scenario.protocol.program()).unwrap()
 }
 
-fn hardware(scenario: &Scenario) -> Hardware {
-    Hardware::rtl(&image(scenario), width_for(scenario).unwrap()).unwrap()
+fn hardware(scenario: &Scenario) -> Simulator {
+    Simulator::rtl(&image(scenario), width_for(scenario).unwrap()).unwrap()
 }
 
 /// Runs a scenario in which every node must learn the leader.

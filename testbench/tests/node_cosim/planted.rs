@@ -20,16 +20,16 @@ fn trials() -> Vec<Scenario> {
     ]
 }
 
-fn is_caught(hardware: &Hardware) -> bool {
+fn is_caught(hardware: &Simulator) -> bool {
     trials().iter().any(|trial| hardware.run(trial).unwrap().mismatch.is_some())
 }
 
 fn assert_all_caught(faults: &[(&str, &str)]) {
-    let (sound, words) = (Hardware::blank_verilog(WIDTH), image(&trials()[0]).words());
-    assert!(!is_caught(&Hardware::from_verilog(&sound, WIDTH, &words).unwrap()));
+    let (sound, words) = (Simulator::blank_verilog(WIDTH), image(&trials()[0]).words());
+    assert!(!is_caught(&Simulator::from_verilog(&sound, WIDTH, &words).unwrap()));
     for (right, wrong) in faults {
         assert_eq!(sound.matches(right).count(), 1, "`{right}` should be in the node once");
-        let faulty = Hardware::from_verilog(&sound.replace(right, wrong), WIDTH, &words).unwrap();
+        let faulty = Simulator::from_verilog(&sound.replace(right, wrong), WIDTH, &words).unwrap();
         assert!(is_caught(&faulty), "`{wrong}` went unnoticed");
     }
 }
@@ -57,7 +57,7 @@ fn faults_in_the_links() {
 #[test]
 fn faults_in_the_compiled_program() {
     const SKIP_MASK: u16 = 0b111 << 9;
-    let (sound, image) = (Hardware::blank_verilog(WIDTH), image(&trials()[0]));
+    let (sound, image) = (Simulator::blank_verilog(WIDTH), image(&trials()[0]));
     let mut planted = 0;
     for (address, word) in image.words().into_iter().enumerate() {
         let wrong = match word >> 12 {
@@ -68,7 +68,7 @@ fn faults_in_the_compiled_program() {
         };
         let mut words = image.words();
         words[address] = wrong;
-        let faulty = Hardware::from_verilog(&sound, WIDTH, &words).unwrap();
+        let faulty = Simulator::from_verilog(&sound, WIDTH, &words).unwrap();
         assert!(is_caught(&faulty), "{wrong:04x} at {address:02x} went unnoticed");
         planted += 1;
     }
@@ -78,8 +78,8 @@ fn faults_in_the_compiled_program() {
 #[test]
 fn gates_match_the_rtl_until_a_lut_is_changed() {
     let image = image(&trials()[0]);
-    let netlist = Hardware::synthesize(&image, WIDTH).unwrap();
-    let (rtl, gates) = (hardware(&trials()[0]), Hardware::gates(&image, WIDTH).unwrap());
+    let netlist = Simulator::synthesize(&image, WIDTH).unwrap();
+    let (rtl, gates) = (hardware(&trials()[0]), Simulator::gates(&image, WIDTH).unwrap());
     for trial in trials() {
         assert_eq!(gates.run(&trial).unwrap(), rtl.run(&trial).unwrap());
     }
@@ -89,7 +89,7 @@ fn gates_match_the_rtl_until_a_lut_is_changed() {
     let table = text[..driver].rfind("LUT_INIT(").unwrap() + "LUT_INIT(".len();
     let changed = format!("{}~{}", &text[..table], &text[table..]);
     let changed = ice40::with_cell_models("election_node", &changed).unwrap();
-    assert!(is_caught(&Hardware::from_gates(&changed, WIDTH).unwrap()));
+    assert!(is_caught(&Simulator::from_gates(&changed, WIDTH).unwrap()));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Each property of a bare ring is refuted by some fault.
 
 use ringsmith_sim::ring::{RingModel, Scheduler};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Design, Flaw, Limits, Property, ProveError, Question, Stop};
 
 use crate::{edited, generated, prove};

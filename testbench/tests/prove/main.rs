@@ -6,7 +6,7 @@ mod faults;
 
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{RingModel, Scheduler};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Design, Findings, Limits, Question};
 
 /// The generated Verilog of `ring` in vector style, with each `(old, new)` replaced.

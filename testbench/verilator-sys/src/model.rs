@@ -39,8 +39,6 @@ pub enum Clock {
     /// These clocks fall, and then those rise whose bits are set in the words that follow each
     /// frame of inputs.
     Chosen(Bus),
-    /// The logic settles once. Any clocks are among the inputs.
-    None,
 }
 
 /// What [`Model::run`] does for each frame: set the inputs, lower the clock, read `before_edge`,
@@ -62,7 +60,7 @@ impl Cycle {
     pub fn input_words(&self) -> usize {
         match &self.clock {
             Clock::Chosen(clocks) => self.inputs.words() + clocks.words(),
-            Clock::Every(_) | Clock::None => self.inputs.words(),
+            Clock::Every(_) => self.inputs.words(),
         }
     }
 
@@ -245,12 +243,9 @@ impl Model {
         mut inputs: &[u64],
         mut outputs: &mut [u64],
     ) -> Result<(), Error> {
-        let clock = match &cycle.clock {
-            Clock::Every(bus) | Clock::Chosen(bus) => Some(bus),
-            Clock::None => None,
-        };
-        let buses = [Some(&cycle.inputs), Some(&cycle.outputs), cycle.before_edge.as_ref(), clock];
-        buses.into_iter().flatten().for_each(|bus| self.check(bus));
+        let (Clock::Every(clock) | Clock::Chosen(clock)) = &cycle.clock;
+        let buses = [&cycle.inputs, &cycle.outputs, clock].into_iter().chain(&cycle.before_edge);
+        buses.for_each(|bus| self.check(bus));
         let (input_words, output_words) = (cycle.input_words(), cycle.output_words());
         self.enter()?;
         for _ in 0..cycles {
@@ -260,10 +255,8 @@ impl Model {
             // SAFETY: the buses are this model's.
             unsafe {
                 cycle.inputs.write(input.iter().copied());
-                if let Some(clock) = clock {
-                    clock.write(repeat(0));
-                    self.evaluate()?;
-                }
+                clock.write(repeat(0));
+                self.evaluate()?;
                 if let Some(before_edge) = &cycle.before_edge {
                     before_edge.read(&mut output[cycle.outputs.words()..]);
                 }
@@ -272,7 +265,6 @@ impl Model {
                     Clock::Chosen(clock) => {
                         clock.write(input[cycle.inputs.words()..].iter().copied())
                     }
-                    Clock::None => {}
                 }
                 self.evaluate()?;
                 cycle.outputs.read(output);

@@ -23,7 +23,7 @@ pub struct Options {}
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let protocol = election_run::protocol(&args.design)?;
-    let saved = args.save_scenario.as_deref().map(OutputFile::create).transpose()?;
+    let saved = OutputFile::create_if_named(args.save_scenario.as_deref())?;
     let findings = check_sizes(&protocol, args.design.sizes().unwrap_or(&[DEFAULT_SIZE]))?;
     let last = findings.last().expect("there is at least one size");
     saved.map(|file| election_run::save_to(&last.witness, file)).transpose()?;

@@ -1,15 +1,11 @@
 //! `cosim --level bitstream`: the board's `.bin`, unpacked again and reached through its monitor.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use anyhow::{Context as _, Result, ensure};
 use ringsmith_fpga::board::Design;
 use ringsmith_fpga::flow;
 use ringsmith_fpga::monitor::{Monitor, MonitorError, RingBoard};
 use ringsmith_fpga::virtual_board::VirtualBoard;
-use ringsmith_sim::files::FileError;
+use ringsmith_sim::files;
 use serde_json::json;
 
 use super::{Args, election};
@@ -63,7 +59,7 @@ fn configure(args: &Args, design: Design) -> Result<(Monitor, Subject)> {
         "`--level bitstream` reaches the design through its monitor, so leave out `--no-monitor`",
     )?;
     let bitstream = match &args.board.bitstream {
-        Some(path) => read(path)?,
+        Some(path) => files::read(path, MAX_BITSTREAM_BYTES)?,
         None => flow::build(&assembly, args.board.placement.placement_seed)?.bitstream,
     };
     let board = assembly.board();
@@ -74,17 +70,4 @@ fn configure(args: &Args, design: Design) -> Result<(Monitor, Subject)> {
         json: json!({ "level": "bitstream", "board": board.name }),
     };
     Ok((Monitor::connect(chip)?, subject))
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BITSTREAM_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| FileError::reading(path, cause))?;
-    ensure!(
-        bytes.len() as u64 <= MAX_BITSTREAM_BYTES,
-        "{} is too large for an iCE40",
-        path.display()
-    );
-    Ok(bytes)
 }

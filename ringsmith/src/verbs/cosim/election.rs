@@ -9,7 +9,7 @@ use ringsmith_sim::election::Scenario;
 use ringsmith_sim::election::view::{Diagram, Listing};
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::scenario::to_json;
-use ringsmith_testbench::election::{self, Hardware, Report, Sight, Stress, Trace};
+use ringsmith_testbench::election::{self, Report, Sight, Simulator, Stress, Trace};
 
 use super::Args;
 use crate::options::election_run;
@@ -43,11 +43,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         args.run.svg.as_deref().map(|path| Diagram::create(path, &scenario)).transpose()?;
     let mut trace =
         args.run.vcd.as_deref().map(|path| Trace::create(path, &scenario)).transpose()?;
-    let saved = args.run.save_scenario.as_deref().map(OutputFile::create).transpose()?;
+    let saved = OutputFile::create_if_named(args.run.save_scenario.as_deref())?;
 
     let (level, hardware) = match args.level {
-        Level::Gates => ("gates", Hardware::gates(&image, width)?),
-        _ => ("rtl", Hardware::rtl(&image, width)?),
+        Level::Gates => ("gates", Simulator::gates(&image, width)?),
+        _ => ("rtl", Simulator::rtl(&image, width)?),
     };
     let report = hardware.run_with(&scenario, &Stress::default(), |clock, sight| {
         trace.iter_mut().for_each(|trace| trace.record(clock, sight));

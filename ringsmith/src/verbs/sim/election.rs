@@ -44,7 +44,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         args.run.svg.as_deref().map(|path| Diagram::create(path, &scenario)).transpose()?;
     let mut vcd =
         args.run.vcd.as_deref().map(|path| ElectionVcd::create(path, &scenario)).transpose()?;
-    let saved = args.run.save_scenario.as_deref().map(OutputFile::create).transpose()?;
+    let saved = OutputFile::create_if_named(args.run.save_scenario.as_deref())?;
 
     let report = match (&mut listing, &mut diagram, &mut vcd) {
         (None, None, None) => scenario.run(|_, _| {}),

@@ -107,6 +107,6 @@ fn programs_that_are_or_grow_too_large_are_refused() {
 
 #[test]
 fn a_file_saved_on_windows_is_the_same_program() {
-    let text = Builtin::named("Min_Max_Plus").unwrap().source().text;
+    let text = Builtin::named("min-max-plus").unwrap().source().text;
     assert_eq!(parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), parse(&text));
 }

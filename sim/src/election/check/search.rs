@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::MAX_CHECK_NODES;
 use super::automaton::{Input, LinkState, Links, NodeState, Nodes};
+use crate::bits::ones;
 use crate::election::links::Wiring;
 use crate::election::report::judge;
 use crate::election::{ElectionError, Failure, Packet, Scenario, Waiting};
@@ -202,7 +203,7 @@ impl<'a> Search<'a> {
     /// The smallest persistent set. It is empty only if no node can act.
     fn choices(&mut self, state: &State) -> Choices {
         // For each node: its actions, and the neighbours whose packets could add to them.
-        let (mut actions, mut depends_on) = ([0; MAX_CHECK_NODES], [0u16; MAX_CHECK_NODES]);
+        let (mut actions, mut depends_on) = ([0; MAX_CHECK_NODES], [0u64; MAX_CHECK_NODES]);
         for (node, station) in state[..self.n].iter().enumerate() {
             let control = self.nodes.control(station.node);
             let asleep = control.waiting == Waiting::Asleep;
@@ -226,9 +227,9 @@ impl<'a> Search<'a> {
         let groups =
             (0..self.n).filter(|&node| actions[node] > 0).map(|node| closure(node, &depends_on));
         let group =
-            groups.min_by_key(|&group| members(group).map(|node| actions[node]).sum::<usize>());
+            groups.min_by_key(|&group| ones(group).map(|node| actions[node]).sum::<usize>());
         let mut choices = Choices::new();
-        for node in members(group.unwrap_or(0)) {
+        for node in ones(group.unwrap_or(0)) {
             let waiting = self.waiting(&state[node]);
             for port in Port::BOTH.into_iter().filter(|&port| waiting.accepts(port)) {
                 let takes = self.links.takes(state[node].inboxes[port as usize]).iter();
@@ -244,19 +245,11 @@ impl<'a> Search<'a> {
 }
 
 /// A node and all that it depends on, as a set of bits.
-fn closure(node: usize, depends_on: &[u16]) -> u16 {
+fn closure(node: usize, depends_on: &[u64]) -> u64 {
     let (mut group, mut added) = (0, 1 << node);
     while added != 0 {
         group |= added;
-        added = members(added).fold(0, |all, member| all | depends_on[member]) & !group;
+        added = ones(added).fold(0, |all, member| all | depends_on[member]) & !group;
     }
     group
-}
-
-fn members(mut group: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let member = (group != 0).then(|| group.trailing_zeros() as usize);
-        group &= group.wrapping_sub(1);
-        member
-    })
 }

@@ -10,4 +10,4 @@ mod waveform;
 pub use diagram::Diagram;
 pub use listing::Listing;
 pub use summary::{comparison_plot, comparison_table, stage_table};
-pub use waveform::ElectionVcd;
+pub use waveform::{ElectionVcd, event_word, node_rows, packet_word};

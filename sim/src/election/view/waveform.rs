@@ -3,11 +3,12 @@
 use std::io;
 use std::path::Path;
 
+use ringsmith_protocol::MessageLayout;
 use vcd::{IdCode, VarType};
 
-use crate::election::{Event, Role, Scenario};
-use crate::files::{FileError, OutputFile};
-use crate::waveform::{Row, Waveform};
+use crate::election::{Event, Packet, Role, Scenario};
+use crate::files::FileError;
+use crate::waveform::{Row, Waveform, Writer};
 
 /// GTKWave opens with this many nodes on show.
 const NODES_SHOWN: usize = 16;
@@ -42,14 +43,12 @@ impl<'a> ElectionVcd<'a> {
             self.end_tick(time);
         }
         let layout = &self.scenario.protocol.program().message;
-        let (signal, text) = match event {
-            Event::Woke { .. } => (ROLE, "candidate".into()),
-            Event::Became { role: Role::Candidate(stage), .. } => (ROLE, format!("stage_{stage}")),
-            Event::Became { role, .. } => (ROLE, role.to_string()),
-            Event::Took { port, packet, .. } => (TOOK + port as usize, packet.describe(layout)),
-            Event::Sent { port, packet, .. } => (SENT + port as usize, packet.describe(layout)),
+        let signal = match event {
+            Event::Woke { .. } | Event::Became { .. } => ROLE,
+            Event::Took { port, .. } => TOOK + port as usize,
+            Event::Sent { port, .. } => SENT + port as usize,
         };
-        let (code, text) = (self.codes[event.node()][signal], text.replace(' ', ""));
+        let (code, text) = (self.codes[event.node()][signal], event_word(event, layout));
         let mut recent = self.changes.iter_mut().rev().take(SIGNALS.len());
         match recent.find(|(changed, _)| *changed == code) {
             Some((_, earlier)) if signal != ROLE => earlier.extend([";", &text]),
@@ -73,20 +72,37 @@ impl<'a> ElectionVcd<'a> {
     pub fn finish(mut self) -> Result<(), FileError> {
         self.end_tick(self.now + 1);
         self.written?;
-        let mut rows = Vec::new();
-        for (node, id) in self.scenario.ids.iter().enumerate().take(NODES_SHOWN) {
-            rows.push(Row::Heading(format!("node {node}, ID {id}")));
-            let shown = [SIGNALS[ROLE], SIGNALS[SENT], SIGNALS[SENT + 1]];
-            rows.extend(shown.map(|signal| Row::Binary(format!("election.node{node}.{signal}"))));
-        }
+        let rows = node_rows(self.scenario, &[SIGNALS[ROLE], SIGNALS[SENT], SIGNALS[SENT + 1]]);
         self.waveform.finish(&rows)
     }
 }
 
-fn declare(
-    vcd: &mut vcd::Writer<&mut OutputFile>,
-    scenario: &Scenario,
-) -> io::Result<Vec<[IdCode; SIGNALS.len()]>> {
+/// The role or the packet of an event, as a string in a VCD.
+pub fn event_word(event: Event, layout: &MessageLayout) -> String {
+    match event {
+        Event::Woke { .. } => "candidate".into(),
+        Event::Became { role: Role::Candidate(stage), .. } => format!("stage_{stage}"),
+        Event::Became { role, .. } => role.to_string(),
+        Event::Took { packet, .. } | Event::Sent { packet, .. } => packet_word(packet, layout),
+    }
+}
+
+/// A packet as a string in a VCD, which a space would end.
+pub fn packet_word(packet: Packet, layout: &MessageLayout) -> String {
+    packet.describe(layout).replace(' ', "")
+}
+
+/// GTKWave's rows for these signals of the first few nodes.
+pub fn node_rows(scenario: &Scenario, signals: &[&str]) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (node, id) in scenario.ids.iter().enumerate().take(NODES_SHOWN) {
+        rows.push(Row::Heading(format!("node {node}, ID {id}")));
+        rows.extend(signals.iter().map(|name| Row::Binary(format!("election.node{node}.{name}"))));
+    }
+    rows
+}
+
+fn declare(vcd: &mut Writer, scenario: &Scenario) -> io::Result<Vec<[IdCode; SIGNALS.len()]>> {
     let mut codes = vec![[IdCode::FIRST; SIGNALS.len()]; scenario.ids.len()];
     vcd.add_module("election")?;
     for (node, codes) in codes.iter_mut().enumerate() {

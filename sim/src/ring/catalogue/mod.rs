@@ -22,11 +22,8 @@ macro_rules! catalogue {
         }
 
         impl AnyRules {
-            pub fn named(name: &str, states: u32) -> Option<Self> {
-                $(if name == $module::$ring::ABOUT.name {
-                    return Some(Self::$ring(Rules::new(states)));
-                })*
-                None
+            pub fn all(states: u32) -> [Self; CATALOGUE.len()] {
+                [$(Self::$ring(Rules::new(states))),*]
             }
 
             pub fn about(&self) -> &'static About {

@@ -131,12 +131,6 @@ pub enum CheckError {
     Interrupted,
 }
 
-/// The number of flip-flops in a ring. It has two to that power of states.
-pub fn state_bits(ring: &RingModel) -> usize {
-    let bits = itertools::iproduct!(0..ring.n(), 0..ring.planes());
-    bits.filter(|&(cell, plane)| ring.constant(cell, plane).is_none()).count()
-}
-
 /// Searches every start of `ring` and every schedule that `scheduler` allows.
 ///
 /// ```
@@ -164,13 +158,17 @@ pub fn check_within(
 pub fn search(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Result<Finding, CheckError> {
     ensure_supported(ring)?;
     let (verdict, path) = Search::new(ring, scheduler, memory).run()?;
-    Ok(Finding { verdict, states: 1 << state_bits(ring), witness: witness(ring, scheduler, &path) })
+    Ok(Finding {
+        verdict,
+        states: 1 << ring.state_bits().count(),
+        witness: witness(ring, scheduler, &path),
+    })
 }
 
 /// Refuses a search that cannot fit, by searching smaller rings and following their growth.
 pub fn ensure_fits(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Result<(), CheckError> {
     ensure_supported(ring)?;
-    let bits = state_bits(ring);
+    let bits = ring.state_bits().count();
     if bits <= SMALL_STATE_BITS {
         return Ok(());
     }
@@ -200,7 +198,7 @@ pub fn ensure_fits(ring: &RingModel, scheduler: Scheduler, memory: u64) -> Resul
 }
 
 fn ensure_supported(ring: &RingModel) -> Result<(), CheckError> {
-    let bits = state_bits(ring);
+    let bits = ring.state_bits().count();
     if ring.is_arbiter() {
         return Err(CheckError::Arbiter);
     }

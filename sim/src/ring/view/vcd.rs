@@ -1,25 +1,22 @@
 //! A run as a waveform. Step `k` starts at `10k` ns, and its clock edge comes 5 ns later.
 
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 
-use vcd::{IdCode, ReferenceIndex, VarType};
+use vcd::{IdCode, VarType};
 
 use super::moment::indices;
 use super::{Moment, Window};
-use crate::files::{FileError, OutputFile};
-use crate::ring::cells::{bit, members};
+use crate::bits::{bit, ones};
+use crate::files::FileError;
 use crate::ring::{Batch, RingModel};
-use crate::waveform::{Row, Waveform};
+use crate::waveform::{Row, Waveform, Writer, change, declare, shown_as};
 
 const PERIOD: u64 = 10;
 const TOP: &str = "ring";
 /// The cells that the GTKWave save file opens.
 const CELLS_SHOWN: usize = 16;
 const NO_ACTION: &str = "-";
-
-type Writer<'a> = vcd::Writer<&'a mut OutputFile>;
 
 /// Streams the ports, every cell's registers and every cell's action to a VCD.
 ///
@@ -90,24 +87,26 @@ impl RingVcd {
 
 impl Signals {
     fn declare(vcd: &mut Writer, ring: &RingModel) -> io::Result<Self> {
-        let var = |vcd: &mut Writer, kind, width: usize, name: &str| {
-            let range = (width > 1).then(|| ReferenceIndex::Range(width as i32 - 1, 0));
-            vcd.add_var(kind, width as u32, name, range)
-        };
         vcd.add_module(TOP)?;
         let mut port = |width, name| {
-            var(vcd, VarType::Wire, width, name).map(|id| Port { id, width, written: Vec::new() })
+            declare(vcd, VarType::Wire, width, name).map(|id| Port {
+                id,
+                width,
+                written: Vec::new(),
+            })
         };
-        let clock = port(if ring.has_own_clocks() { ring.n() } else { 1 }, "clk")?;
+        let clock = port(ring.clocks(), "clk")?;
         let input = port(ring.n(), ring.input_name())?;
         let output = port(ring.n(), ring.output_name())?;
-        let step = var(vcd, VarType::Wire, 64, "step")?;
+        let step = declare(vcd, VarType::Wire, 64, "step")?;
         let cell = |cell| {
             vcd.add_module(&format!("cell{cell}"))?;
-            let fields =
-                ring.fields().iter().map(|field| var(vcd, VarType::Reg, field.bits, field.name));
+            let fields = ring
+                .fields()
+                .iter()
+                .map(|field| declare(vcd, VarType::Reg, field.bits, field.name));
             let fields = fields.collect::<io::Result<_>>()?;
-            let action = var(vcd, VarType::String, 1, "action")?;
+            let action = declare(vcd, VarType::String, 1, "action")?;
             vcd.upscope().map(|()| CellSignals { fields, action, written_action: None })
         };
         let cells = (0..ring.n()).map(cell).collect::<io::Result<_>>()?;
@@ -127,7 +126,7 @@ impl Signals {
         let moment = Moment::at(&self.ring, batch, index, Some(&self.ring.stimulus(input)));
         vcd.timestamp(moment.step * PERIOD)?;
         let digits = moment.step.max(1).ilog2() as usize + 1;
-        write_bits(vcd, self.step, 0..digits.max(2), |at| bit(&[moment.step], at))?;
+        change(vcd, self.step, 0..digits.max(2), |at| bit(&[moment.step], at))?;
         self.clock.write(vcd, &vec![0; words])?;
         self.input.write(vcd, &input[..words])?;
         let frame = batch.frame_before(index);
@@ -160,13 +159,10 @@ impl Signals {
                     |at: usize| self.state.get(at).map_or(u64::MAX, |old| old ^ frame[at]);
                 let changed =
                     planes.clone().fold(0, |any, plane| any | differs(plane * words + word));
-                for cell in
-                    members(changed).map(|lane| 64 * word + lane).take_while(|&cell| cell < n)
+                for cell in ones(changed).map(|lane| 64 * word + lane).take_while(|&cell| cell < n)
                 {
                     let id = self.cells[cell].fields[field];
-                    write_bits(vcd, id, planes.clone(), |plane| {
-                        bit(&frame[plane * words..], cell)
-                    })?;
+                    change(vcd, id, planes.clone(), |plane| bit(&frame[plane * words..], cell))?;
                 }
             }
         }
@@ -175,10 +171,7 @@ impl Signals {
     }
 
     fn rows(&self) -> Vec<Row> {
-        let name = |path: &str, width: usize| match width {
-            1 => format!("{TOP}.{path}"),
-            _ => format!("{TOP}.{path}[{}:0]", width - 1),
-        };
+        let name = |path: &str, width| shown_as(&format!("{TOP}.{path}"), width);
         let mut rows = vec![
             Row::Decimal(name("step", 64)),
             Row::Binary(name("clk", self.clock.width)),
@@ -203,18 +196,6 @@ impl Port {
             return Ok(());
         }
         plane.clone_into(&mut self.written);
-        write_bits(vcd, self.id, 0..self.width, |cell| bit(plane, cell))
+        change(vcd, self.id, 0..self.width, |cell| bit(plane, cell))
     }
-}
-
-fn write_bits(
-    vcd: &mut Writer,
-    id: IdCode,
-    bits: Range<usize>,
-    level: impl Fn(usize) -> bool,
-) -> io::Result<()> {
-    if bits.len() == 1 {
-        return vcd.change_scalar(id, level(bits.start));
-    }
-    vcd.change_vector(id, bits.rev().map(|at| level(at).into()))
 }

@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use rand::{Rng, RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use ringsmith_sim::ring::Fault;
+use ringsmith_sim::bits::ones;
+use ringsmith_sim::ring::{Fault, StateBit};
 
 use super::every_upset::EveryUpset;
 use super::kernel::{Flag, GENERATOR, Kernel, Layout, Memory};
-use super::population::{GROUP, Origin, Place, Population};
+use super::population::{GROUP, Origin, Population};
 use crate::campaign::plan::seed_of_part;
 use crate::campaign::spread::{Worker, poll_interrupt};
 use crate::campaign::{CampaignError, Cause, Recovery, Tally};
@@ -146,7 +147,7 @@ impl<'a> Batch<'a> {
                 *self.memory.word(slot, word) = random.next_u64();
             }
             if let Origin::Random { .. } = origin {
-                for &Place { cell, plane } in flip_flops {
+                for &StateBit { cell, plane, .. } in flip_flops {
                     *self.memory.word(self.layout.state(cell, plane), word) = random.next_u64();
                 }
             }
@@ -186,7 +187,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn flip(&mut self, place: Place, word: usize, lanes: u64) {
+    fn flip(&mut self, place: StateBit, word: usize, lanes: u64) {
         *self.memory.word(self.layout.state(place.cell, place.plane), word) ^= lanes;
     }
 
@@ -244,14 +245,14 @@ impl<'a> Batch<'a> {
                 .times
                 .record(step, count(healed & group.undisturbed));
         }
-        for lane in each(healed & !group.undisturbed) {
+        for lane in ones(healed & !group.undisturbed) {
             self.recovery[group.cause[lane] as usize].times.record(step - group.since[lane], 1);
         }
-        for lane in each(granting & !legal) {
+        for lane in ones(granting & !legal) {
             group.since[lane] += 1;
             group.undisturbed &= !(1 << lane);
         }
-        for lane in each(double_grant & !group.double_granted) {
+        for lane in ones(double_grant & !group.double_granted) {
             self.recovery[group.cause[lane] as usize].double_grants += 1;
         }
         group.double_granted |= double_grant;
@@ -264,7 +265,7 @@ impl<'a> Batch<'a> {
         if ended == 0 {
             return;
         }
-        if let Some(lane) = each(failed).next() {
+        if let Some(lane) = ones(failed).next() {
             self.tally.note_failure(group.first_scenario + lane as u64, step);
         }
         self.tally.mismatches += count(mismatched);
@@ -275,7 +276,7 @@ impl<'a> Batch<'a> {
     }
 
     fn retire(&mut self, word: usize, lanes: u64, steps: u64) {
-        for lane in each(lanes & !*self.memory.flag(Flag::Recovered, word)) {
+        for lane in ones(lanes & !*self.memory.flag(Flag::Recovered, word)) {
             self.recovery[self.groups[word].cause[lane] as usize].unrecovered += 1;
         }
         *self.memory.flag(Flag::Live, word) &= !lanes;
@@ -291,12 +292,4 @@ fn lanes_of(scenarios: &Range<u64>) -> u64 {
 
 fn count(lanes: u64) -> u64 {
     lanes.count_ones().into()
-}
-
-fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
-        lanes &= lanes.wrapping_sub(1);
-        lowest
-    })
 }

@@ -19,15 +19,16 @@ use self::every_upset::EveryUpset;
 use self::kernel::Kernel;
 pub use self::kernel::Width;
 use self::one_at_a_time::OneAtATime;
-use self::population::{GROUP, Origin, Place, Population};
+use self::population::{GROUP, Origin, Population};
 use self::record::{MAX_RECORDED_STEPS, Recorder};
 use super::plan::{MAX_SCENARIOS, within};
 use super::spread::{poll_interrupt, spread};
 use super::{
     Campaign, CampaignError, ExactWorst, Failure, Kind, Plan, Results, Shard, Starts, Tally,
 };
-use crate::cosim::{Hardware, Simulator};
+use crate::cosim::Simulator;
 use crate::gates::{GatesError, RingCircuit};
+use crate::hardware::Hardware;
 use crate::tools::ToolError;
 use crate::tools::cache::{self, Key};
 
@@ -95,7 +96,7 @@ enum Engine {
 /// use ringsmith_hdl::ring::Style;
 /// use ringsmith_sim::ring::{RingModel, Scheduler};
 /// use ringsmith_testbench::campaign::{Campaign, RingCampaign, RingSettings, Shard};
-/// use ringsmith_testbench::cosim::Hardware;
+/// use ringsmith_testbench::hardware::Hardware;
 ///
 /// let hardware = Hardware::generated(&RingModel::new("three-bit", 16, None)?, Style::Chain, None)?;
 /// let settings = RingSettings {
@@ -173,7 +174,7 @@ impl RingCampaign {
             step,
             confirmed,
             description,
-            replay: serde_json::from_str(&scenario::to_json(replay)).expect("a scenario is JSON"),
+            replay: scenario::to_value(replay),
         };
         let simulator = match Simulator::rtl(&self.hardware) {
             Ok(simulator) => simulator,
@@ -197,17 +198,18 @@ impl RingCampaign {
     fn exact_worst(&self) -> Result<Option<ExactWorst>, CampaignError> {
         let ring = &self.population.ring;
         if self.population.starts() == Starts::PowerOn
-            || check::state_bits(ring) > CHEAP_SEARCH_BITS
+            || ring.state_bits().count() > CHEAP_SEARCH_BITS
         {
             return Ok(None);
         }
         let inputs = [&self.plan.design, &self.plan.hardware, self.scheduler.name()];
         let folder = Key::new("worst-case").with_all(inputs).folder(|folder| {
-            let steps =
-                check::check(ring, self.scheduler).ok().map(|found| found.verdict.worst_steps());
-            poll_interrupt()?;
+            let steps = match check::check(ring, self.scheduler) {
+                Err(check::CheckError::Interrupted) => return Err(ToolError::Interrupted),
+                found => found.ok().map(|found| found.verdict.worst_steps()),
+            };
             let worst = steps.map(|steps| steps.map_or(ExactWorst::Never, ExactWorst::Steps));
-            Ok::<_, CampaignError>(cache::write(folder, "worst.json", json!(worst).to_string())?)
+            cache::write(folder, "worst.json", json!(worst).to_string())
         })?;
         Ok(serde_json::from_str(&cache::read(&folder, "worst.json")?).ok())
     }
@@ -277,8 +279,7 @@ fn populate(hardware: &Hardware, settings: &RingSettings) -> Result<Population, 
     let steps =
         settings.steps.unwrap_or(LEAST_USUAL_STEPS.max(USUAL_STEPS_PER_CELL * ring.n() as u64));
     within("the length of a scenario", steps, 1, MAX_STEPS)?;
-    let flip_flops: Vec<_> =
-        hardware.state_bits().map(|bit| Place { cell: bit.cell, plane: bit.plane }).collect();
+    let flip_flops: Vec<_> = ring.state_bits().collect();
     let origin = match (hardware.state_path(), settings.upsets) {
         (None, Upsets::Usual | Upsets::Random(0)) => Origin::PowerOn,
         (None, _) => return Err(CampaignError::UpsetsWithoutState),

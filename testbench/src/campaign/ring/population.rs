@@ -1,19 +1,12 @@
 //! The scenarios of a ring's campaign: where each starts, and when it is upset.
 
-use ringsmith_sim::ring::RingModel;
+use ringsmith_sim::ring::{RingModel, StateBit};
 
 use super::every_upset::EveryUpset;
 use crate::campaign::Starts;
 
 /// Scenarios come in groups of this many, which share a machine word and a random generator.
 pub(super) const GROUP: u64 = 64;
-
-/// A flip-flop of the ring.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub cell: usize,
-    pub plane: usize,
-}
 
 pub(super) enum Origin {
     Random { upsets: u64 },
@@ -23,7 +16,7 @@ pub(super) enum Origin {
 
 pub(super) struct Population {
     pub ring: RingModel,
-    pub flip_flops: Vec<Place>,
+    pub flip_flops: Vec<StateBit>,
     pub origin: Origin,
     pub steps: u64,
     pub seed: u64,

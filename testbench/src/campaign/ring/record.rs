@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ringsmith_sim::bits::bit;
 use ringsmith_sim::ring::{CellSet, Fault, RingModel, Scenario, Scheduler, Stimulus};
 
 use super::batch::{Batch, Watcher};
@@ -70,7 +71,8 @@ impl Watcher for Tape<'_> {
     fn before(&mut self, step: u64, memory: &Memory) {
         if step == self.steps.start {
             for (lane, scenario) in &mut self.lanes {
-                let stored = |cell, plane| bit(memory, self.layout.state(cell, plane), *lane);
+                let stored =
+                    |cell, plane| bit(memory.vector(self.layout.state(cell, plane)), *lane);
                 scenario.start = self.ring.state_from_fn(stored);
             }
         }
@@ -86,7 +88,9 @@ impl Watcher for Tape<'_> {
                 continue;
             }
             let cells = |slot: fn(Layout, usize) -> Slot| {
-                CellSet::from_fn(self.ring.n(), |cell| bit(memory, slot(self.layout, cell), *lane))
+                CellSet::from_fn(self.ring.n(), |cell| {
+                    bit(memory.vector(slot(self.layout, cell)), *lane)
+                })
             };
             let ticks = self.ring.has_own_clocks().then(|| cells(Layout::tick));
             scenario.schedule.push(Stimulus { input: cells(Layout::input), ticks });
@@ -99,10 +103,6 @@ impl Watcher for Tape<'_> {
             }
         }
     }
-}
-
-fn bit(memory: &Memory, slot: Slot, lane: usize) -> bool {
-    memory.vector(slot)[0] >> lane & 1 == 1
 }
 
 /// Makes the batch end these scenarios of its first group, as mismatched.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ringsmith_sim::ring::{Batch, Run, Scenario, Scheduler};
+use ringsmith_sim::ring::{Batch, Run, Scenario, Scheduler, StateBit};
 
 use crate::campaign::CampaignError;
 use crate::cosim::{Report, Simulator};
@@ -107,16 +107,14 @@ fn without_faults(scenario: &Scenario, faults: Range<usize>) -> Option<Scenario>
     Some(calmer)
 }
 
-/// The cell and the plane of each flip-flop that starts as 1.
-fn ones_of_start(Scenario { ring, start, .. }: &Scenario) -> Vec<(usize, usize)> {
-    let bits = itertools::iproduct!(0..ring.n(), 0..ring.planes());
-    bits.filter(|&(cell, plane)| start.bit(cell, plane) && ring.constant(cell, plane).is_none())
-        .collect()
+/// The flip-flops that start as 1.
+fn ones_of_start(Scenario { ring, start, .. }: &Scenario) -> Vec<StateBit> {
+    ring.state_bits().filter(|bit| start.bit(bit.cell, bit.plane)).collect()
 }
 
 fn without_ones(scenario: &Scenario, ones: Range<usize>) -> Option<Scenario> {
     let mut plainer = scenario.clone();
-    for &(cell, plane) in &ones_of_start(scenario)[ones] {
+    for &StateBit { cell, plane, .. } in &ones_of_start(scenario)[ones] {
         plainer.start.flip(cell, plane);
     }
     Some(plainer)

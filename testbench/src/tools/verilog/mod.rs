@@ -6,11 +6,12 @@
 mod reader;
 
 use std::collections::BTreeMap;
-use std::io;
+
 use std::path::{Path, PathBuf};
 
-use regex::bytes::Regex;
-pub(super) use ringsmith_hdl::is_identifier;
+use regex::Regex;
+use ringsmith_hdl::is_identifier;
+use ringsmith_sim::files::FileError;
 
 use super::ToolError;
 use super::cache::{self, Key};
@@ -23,16 +24,8 @@ const SIZE_PARAMETER: &str = "N";
 #[derive(Debug, thiserror::Error)]
 pub enum VerilogError {
     /// A source file could not be read.
-    #[error("cannot read {}: {cause}", .path.display())]
-    Unreadable {
-        /// The file.
-        path: PathBuf,
-        /// The system's reason.
-        cause: io::Error,
-    },
-    /// A source file is past the size limit.
-    #[error("{} is larger than the limit of {} MiB for a source file", .0.display(), MAX_FILE_BYTES >> 20)]
-    TooLarge(PathBuf),
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The design has more files than the limit.
     #[error("the design has more than the limit of {MAX_FILES} source files")]
     TooManyFiles,
@@ -77,7 +70,7 @@ struct SourceFile {
     name: String,
     /// The name to use in messages.
     origin: String,
-    text: Vec<u8>,
+    text: String,
     /// False for a file that only another one reads.
     is_compiled: bool,
 }
@@ -116,7 +109,7 @@ impl Verilog {
     pub fn with_parameter(mut self, name: &str, value: &str) -> Result<Self, VerilogError> {
         check_identifier("parameter", name)?;
         let number = Regex::new(r"(?i-u)^(\d[\d_]*|\d*'s?(b[01_]+|o[0-7_]+|d[\d_]+|h[\da-f_]+))$");
-        if !number.expect("the pattern is fixed").is_match(value.as_bytes()) {
+        if !number.expect("the pattern is fixed").is_match(value) {
             return Err(VerilogError::NotNumber { name: name.to_owned(), value: value.to_owned() });
         }
         self.parameters.insert(name.to_owned(), value.to_owned());
@@ -137,7 +130,7 @@ impl Verilog {
         self.files.push(SourceFile {
             name: format!("source_{}.v", self.files.len()),
             origin: format!("{top}.v"),
-            text: text.into().into_bytes(),
+            text: text.into(),
             is_compiled: true,
         });
         self

@@ -1,11 +1,10 @@
 //! Gathering a user's source files, and the files that they name.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::Regex;
+use ringsmith_sim::files;
 
 use super::{MAX_FILE_BYTES, MAX_FILES, SourceFile, VerilogError, check_identifier};
 
@@ -14,7 +13,7 @@ const DEFINES_FILE: &str = "defines.vh";
 
 /// Places where a string may name a file. Comments are matched so that they are skipped.
 static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(`include|`define[ \t]+\w+|\$readmem[bh]\s*\()\s*"([^"\n]+)""#;
+    let pattern = r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(`include|`define[ \t]+\w+|\$readmem[bh]\s*\()\s*"([^"\n]+)""#;
     Regex::new(pattern).expect("the pattern is fixed")
 });
 
@@ -37,13 +36,13 @@ pub(super) fn read(
 
 /// A memory's contents are read while the design runs, when the copy is long gone. So a string names
 /// the original, and the copy serves only the cache key.
-fn escaped_absolute(path: &Path) -> Vec<u8> {
+fn escaped_absolute(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let escape = |&byte: &u8| match byte {
-        b'"' | b'\\' | ..b' ' => format!("\\{byte:03o}").into_bytes(),
-        _ => vec![byte],
+        b'"' | b'\\' | ..b' ' | 0x7f.. => format!("\\{byte:03o}"),
+        _ => char::from(byte).into(),
     };
-    path.as_os_str().as_encoded_bytes().iter().flat_map(escape).collect()
+    path.as_os_str().as_encoded_bytes().iter().map(escape).collect()
 }
 
 fn folder_of(file: &Path) -> PathBuf {
@@ -74,7 +73,7 @@ impl Reader<'_> {
         self.files.push(SourceFile {
             name: DEFINES_FILE.to_owned(),
             origin: "-D".to_owned(),
-            text: text.into_bytes(),
+            text,
             is_compiled: true,
         });
         Ok(())
@@ -82,7 +81,6 @@ impl Reader<'_> {
 
     /// Reads a file unless it has been read in that role, and returns the name of its copy.
     fn add(&mut self, path: &Path, is_compiled: bool) -> Result<String, VerilogError> {
-        let unreadable = |cause| VerilogError::Unreadable { path: path.to_owned(), cause };
         // A pipe, as from a shell's `<(...)`, has no canonical path.
         let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut known = self.paths.iter().zip(&self.files);
@@ -94,18 +92,14 @@ impl Reader<'_> {
         if self.files.len() > MAX_FILES {
             return Err(VerilogError::TooManyFiles);
         }
-        let mut text = Vec::new();
-        let mut file = File::open(path).map_err(unreadable)?.take(MAX_FILE_BYTES + 1);
-        if file.read_to_end(&mut text).map_err(unreadable)? as u64 > MAX_FILE_BYTES {
-            return Err(VerilogError::TooLarge(path.to_owned()));
-        }
+        let text = files::read_text(path, MAX_FILE_BYTES)?;
         let role = if is_compiled { "source" } else { "included" };
         let name = format!("{role}_{}.v", self.files.len());
         self.paths.push(canonical);
         self.files.push(SourceFile {
             name: name.clone(),
             origin: path.display().to_string(),
-            text: text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).to_vec(),
+            text,
             is_compiled,
         });
         Ok(name)
@@ -117,22 +111,22 @@ impl Reader<'_> {
         let mut next = 0;
         while next < self.files.len() {
             let original = std::mem::take(&mut self.files[next].text);
-            let (mut text, mut copied) = (Vec::new(), 0);
+            let (mut text, mut copied) = (String::new(), 0);
             for reference in FILE_NAME.captures_iter(&original) {
                 let Some(name) = reference.get(2) else { continue };
-                let Some(path) = self.find(&String::from_utf8_lossy(name.as_bytes()), next) else {
+                let Some(path) = self.find(name.as_str(), next) else {
                     continue;
                 };
-                text.extend(&original[copied..name.start()]);
+                text.push_str(&original[copied..name.start()]);
                 let copy = self.add(&path, false)?;
-                let is_source = &reference[1] == b"`include"
+                let is_source = &reference[1] == "`include"
                     || path
                         .extension()
                         .is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| it == *known));
-                text.extend(if is_source { copy.into_bytes() } else { escaped_absolute(&path) });
+                text.push_str(&if is_source { copy } else { escaped_absolute(&path) });
                 copied = name.end();
             }
-            text.extend(&original[copied..]);
+            text.push_str(&original[copied..]);
             self.files[next].text = text;
             next += 1;
         }

@@ -12,5 +12,5 @@ pub(super) fn bit(bytes: &[u8], index: usize) -> bool {
 
 /// The number in `width` bits from `low` upward.
 pub(super) fn number(bytes: &[u8], low: usize, width: usize) -> u32 {
-    (low..low + width).rev().fold(0, |value, index| value << 1 | u32::from(bit(bytes, index)))
+    ringsmith_sim::bits::number(low..low + width, |index| bit(bytes, index))
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use ringsmith_hdl::board::protocol::{IDENTITY_BYTES, VERSION};
+use ringsmith_sim::bits::ones;
 use ringsmith_sim::ring::RingModel;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +46,7 @@ struct Versioned<'a> {
 }
 
 /// Why the bytes from a board are no identity that this host knows.
-pub(super) enum Unknown {
+pub(crate) enum UnknownIdentity {
     Version(u64),
     Malformed,
 }
@@ -66,11 +67,12 @@ impl Identity {
         bytes
     }
 
-    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Unknown> {
-        let json: serde_json::Value = serde_json::from_slice(bytes).or(Err(Unknown::Malformed))?;
-        match json["ringsmith"].as_u64().ok_or(Unknown::Malformed)? {
-            version if version != u64::from(VERSION) => Err(Unknown::Version(version)),
-            _ => serde_json::from_value(json).or(Err(Unknown::Malformed)),
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, UnknownIdentity> {
+        let json: serde_json::Value =
+            serde_json::from_slice(bytes).or(Err(UnknownIdentity::Malformed))?;
+        match json["ringsmith"].as_u64().ok_or(UnknownIdentity::Malformed)? {
+            version if version != u64::from(VERSION) => Err(UnknownIdentity::Version(version)),
+            _ => serde_json::from_value(json).or(Err(UnknownIdentity::Malformed)),
         }
     }
 }
@@ -86,7 +88,7 @@ impl fmt::Display for Identity {
             Self::Election { design, n, id_bits, swapped, code } => {
                 let (design, code) = (design.escape_debug(), code.escape_debug());
                 write!(out, "{design} election (code {code}) on {n} nodes with {id_bits}-bit IDs")?;
-                let swapped = (0..u64::BITS).filter(|node| swapped >> node & 1 == 1).join(",");
+                let swapped = ones(*swapped).join(",");
                 if swapped.is_empty() { Ok(()) } else { write!(out, " and --swap {swapped}") }
             }
         }

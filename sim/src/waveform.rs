@@ -2,12 +2,42 @@
 
 use std::fmt::Write as _;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 
-use crate::files::{self, FileError, OutputFile};
+use vcd::{IdCode, ReferenceIndex, VarType};
+
+use crate::files::{self, FileError, IoContext, OutputFile};
 
 /// A comment, which GTKWave replaces with its own when it saves the file.
 const SAVE_FILE_MARK: &str = "[*] Ringsmith\n";
+
+/// What the text of a [`Waveform`] is written through.
+pub type Writer<'a> = vcd::Writer<&'a mut OutputFile>;
+
+/// Declares a bit, or a vector `[width-1:0]`.
+pub fn declare(vcd: &mut Writer, kind: VarType, width: usize, name: &str) -> io::Result<IdCode> {
+    let range = (width > 1).then(|| ReferenceIndex::Range(width as i32 - 1, 0));
+    vcd.add_var(kind, width as u32, name, range)
+}
+
+/// What GTKWave calls a signal that was [declared](declare) with this width.
+pub fn shown_as(path: &str, width: usize) -> String {
+    if width == 1 { path.into() } else { format!("{path}[{}:0]", width - 1) }
+}
+
+/// Gives a signal of as many bits as `bits` has the value of their levels, the first lowest.
+pub fn change(
+    vcd: &mut Writer,
+    signal: IdCode,
+    bits: Range<usize>,
+    level: impl Fn(usize) -> bool,
+) -> io::Result<()> {
+    if bits.len() == 1 {
+        return vcd.change_scalar(signal, level(bits.start));
+    }
+    vcd.change_vector(signal, bits.rev().map(|at| level(at).into()))
+}
 
 /// A row of GTKWave's display. Signals go by their full names, such as `ring.cell0.x[2:0]`.
 #[derive(Clone, Debug)]
@@ -39,10 +69,10 @@ impl Waveform {
     /// Writes to the VCD, naming the file in any error. Declare all variables in one call.
     pub fn write<T>(
         &mut self,
-        write: impl FnOnce(&mut vcd::Writer<&mut OutputFile>) -> io::Result<T>,
+        write: impl FnOnce(&mut Writer) -> io::Result<T>,
     ) -> Result<T, FileError> {
         let written = write(&mut vcd::Writer::new(&mut self.file));
-        written.map_err(|cause| FileError::writing(self.file.path(), cause))
+        written.cannot("write", self.file.path())
     }
 
     /// Puts the VCD in place, with a `.gtkw` file beside it that shows `rows`.

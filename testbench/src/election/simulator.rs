@@ -11,25 +11,25 @@ const RAM: &str = "ram";
 
 /// A compiled node. It serves rings of any size with any IDs, and threads may share it.
 #[derive(Clone, Debug)]
-pub struct Hardware {
+pub struct Simulator {
     library: Library,
     width: IdWidth,
     /// What to put in the RAM at run time, unless the build has it there already.
     image: Option<Vec<u64>>,
 }
 
-impl Hardware {
+impl Simulator {
     /// The Verilog as written. One build serves every protocol.
     pub fn rtl(image: &Image, width: IdWidth) -> Result<Self, ToolError> {
         Self::from_verilog(&Self::blank_verilog(width), width, &image.words())
     }
 
-    /// The node that [`Hardware::rtl`] compiles: that of `gen`, with nothing in its RAM.
+    /// The node that [`Simulator::rtl`] compiles: that of `gen`, with nothing in its RAM.
     pub fn blank_verilog(width: IdWidth) -> String {
         node_design(&Image::default(), width, DEFAULT_NAME).verilog()
     }
 
-    /// A variant of [`Hardware::blank_verilog`], with `words` to put in its RAM.
+    /// A variant of [`Simulator::blank_verilog`], with `words` to put in its RAM.
     pub fn from_verilog(text: &str, width: IdWidth, words: &[u16]) -> Result<Self, ToolError> {
         let options = Options::default().public(NODE, RAM);
         let library = verilator::compile(&Verilog::generated(NODE, text), &options)?;
@@ -41,7 +41,7 @@ impl Hardware {
         Self::from_gates(&Self::synthesize(image, width)?.simulation()?, width)
     }
 
-    /// The netlist that [`Hardware::gates`] compiles.
+    /// The netlist that [`Simulator::gates`] compiles.
     pub fn synthesize(image: &Image, width: IdWidth) -> Result<ice40::Netlist, ToolError> {
         ice40::synthesize(&Verilog::generated(
             NODE,
@@ -49,7 +49,7 @@ impl Hardware {
         ))
     }
 
-    /// A variant of the netlist from [`Hardware::synthesize`].
+    /// A variant of the netlist from [`Simulator::synthesize`].
     pub fn from_gates(gates: &Verilog, width: IdWidth) -> Result<Self, ToolError> {
         Ok(Self { library: verilator::compile(gates, &Options::default())?, width, image: None })
     }

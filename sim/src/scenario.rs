@@ -62,11 +62,18 @@ struct Envelope<Body> {
     body: Body,
 }
 
+fn enveloped<S: Stored>(scenario: &S) -> Envelope<&S> {
+    Envelope { format: FORMAT.into(), version: VERSION, kind: S::KIND.into(), body: scenario }
+}
+
 /// The text of a scenario file.
 pub fn to_json<S: Stored>(scenario: &S) -> String {
-    let envelope =
-        Envelope { format: FORMAT.into(), version: VERSION, kind: S::KIND.into(), body: scenario };
-    serde_json::to_string_pretty(&envelope).expect("a scenario is a JSON object") + "\n"
+    serde_json::to_string_pretty(&enveloped(scenario)).expect("a scenario is a JSON object") + "\n"
+}
+
+/// The contents of a scenario file, to put inside another document.
+pub fn to_value<S: Stored>(scenario: &S) -> Value {
+    serde_json::json!(enveloped(scenario))
 }
 
 /// A scenario file whose envelope has been checked, before its kind is known.

@@ -1,18 +1,18 @@
-//! Fills in the `@KEY@` marks of the files in `templates`.
+//! Fills in the `@KEY@` marks of the Verilog, scripts and pages that go with a ring.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use ringsmith_testbench::cosim::Hardware;
+use ringsmith_testbench::hardware::Hardware;
 
 static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("@([A-Z]+)@").expect("a valid pattern"));
 
 /// Fills in the facts about `hardware`, and the values in `extra`.
 pub(crate) fn fill(template: &str, hardware: &Hardware, extra: &[(&str, String)]) -> String {
     let ring = hardware.ring();
-    let clocks = if ring.has_own_clocks() { ring.n() } else { 1 };
-    let bits = hardware.state_bits().count();
+    let clocks = ring.clocks();
+    let bits = hardware.ring().state_bits().count();
     let facts = [
         ("NAME", hardware.verilog().top().to_owned()),
         ("RING", ring.to_string()),

@@ -1,0 +1,26 @@
+//! The whole way from a source file to a program.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::items::Items;
+use crate::{Position, Program, Source, lower};
+
+/// Enough for the deepest nesting in an unoptimized parser, whatever thread the caller is on.
+const STACK_BYTES: usize = 64 << 20;
+
+impl Program {
+    /// Checks a source file and resolves it.
+    pub fn parse(source: Source) -> Result<Self> {
+        let text = source.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let source = Arc::new(Source { text, ..source });
+        std::thread::scope(|scope| {
+            std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, || lower::program(&Items::collect(&source)?))
+                .map_err(|error| Position::start(&source).error(format!("cannot parse: {error}")))?
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The Verilog under test, and the ring that it claims to be.
+
+use ringsmith_hdl::ring::{Options, Ring, Style};
+use ringsmith_sim::ring::RingModel;
+
+use crate::tools::{StatePath, Verilog};
+
+/// Verilog that is meant to behave as a given ring.
+#[derive(Clone, Debug)]
+pub struct Hardware {
+    ring: RingModel,
+    verilog: Verilog,
+    state_path: Option<StatePath>,
+    /// The style, if the Verilog is ours.
+    style: Option<Style>,
+}
+
+/// The hardware description of the ring that `model` stands for.
+pub fn description(model: &RingModel) -> Result<Ring, ringsmith_hdl::Error> {
+    Ring::new(model.name(), model.n(), model.states())
+}
+
+impl Hardware {
+    /// The very text that `ringsmith gen` prints for this ring, with this top module if one is named.
+    pub fn generated(
+        ring: &RingModel,
+        style: Style,
+        name: Option<&str>,
+    ) -> Result<Self, ringsmith_hdl::Error> {
+        Self::mutated(ring, style, name, |text| text)
+    }
+
+    /// Like [`Self::generated`], after `change` has planted a fault in the text. It must not add,
+    /// remove or rename ports or registers.
+    pub fn mutated(
+        ring: &RingModel,
+        style: Style,
+        name: Option<&str>,
+        change: impl FnOnce(String) -> String,
+    ) -> Result<Self, ringsmith_hdl::Error> {
+        let described = description(ring)?;
+        let options = Options { name: name.map(str::to_owned), style, arbiter: ring.is_arbiter() };
+        Ok(Self {
+            ring: ring.clone(),
+            verilog: Verilog::generated(
+                &described.top_name(&options),
+                change(described.verilog(&options)?),
+            ),
+            state_path: Some(style.state_path().parse().expect("each style has a valid path")),
+            style: Some(style),
+        })
+    }
+
+    /// A user's Verilog. If its top module has a parameter `N`, that is set to the ring's size.
+    ///
+    /// Without a state path only the ports can be compared, in runs from power-on.
+    pub fn new(ring: &RingModel, verilog: Verilog, state_path: Option<StatePath>) -> Self {
+        Self { ring: ring.clone(), verilog: verilog.with_size(ring.n()), state_path, style: None }
+    }
+
+    /// The ring.
+    pub fn ring(&self) -> &RingModel {
+        &self.ring
+    }
+
+    /// The sources.
+    pub fn verilog(&self) -> &Verilog {
+        &self.verilog
+    }
+
+    /// Where the sources keep the ring's state, if that is known.
+    pub fn state_path(&self) -> Option<&StatePath> {
+        self.state_path.as_ref()
+    }
+
+    /// The style, if Ringsmith generated the Verilog.
+    pub fn style(&self) -> Option<Style> {
+        self.style
+    }
+}
