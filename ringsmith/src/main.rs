@@ -1,17 +1,17 @@
 //! The `ringsmith` command: parse the options, call a library, choose the exit status.
 
+mod context;
 mod options;
-mod report;
+mod output;
 mod verbs;
 mod verdict;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use ringsmith_sim::{progress, typed};
+use ringsmith_sim::{progress, terminal, typed};
 
-use report::{Context, Outcome};
+use context::{Context, Outcome};
 
 /// A hardware generator and RTL co-simulator for self-stabilizing token rings and leader elections
 #[derive(Parser)]
@@ -50,12 +50,12 @@ fn main() -> ExitCode {
         Ok(Outcome::Failed) => ExitCode::FAILURE,
         // A job that was cut short has not passed.
         _ if progress::interrupted() => {
-            let _ = writeln!(io::stderr(), "interrupted");
+            output::note("interrupted");
             ExitCode::from(INTERRUPTED)
         }
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {}", report::explain(&error));
+            output::note(format_args!("error: {}", output::explain(&error)));
             ExitCode::from(COULD_NOT_RUN)
         }
     }
@@ -74,6 +74,6 @@ fn run() -> anyhow::Result<Outcome> {
         }
         progress::interrupt();
     })?;
-    progress::make_visible();
-    cli.verb.run(&Context::new(cli.json, matches))
+    terminal::attach();
+    cli.verb.run(&Context::new(cli.json, Cli::command(), matches))
 }

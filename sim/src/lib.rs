@@ -10,5 +10,6 @@ pub mod progress;
 pub mod ring;
 pub mod scenario;
 pub mod table;
+pub mod terminal;
 pub mod typed;
 pub mod waveform;

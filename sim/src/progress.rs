@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-static VISIBLE: AtomicBool = AtomicBool::new(false);
+
 static OPEN_BARS: AtomicUsize = AtomicUsize::new(0);
 
 /// Asks every running job to stop at its next batch. The command calls this on Ctrl-C.
@@ -20,11 +20,6 @@ pub fn interrupt() {
 #[inline]
 pub fn interrupted() -> bool {
     INTERRUPTED.load(Relaxed)
-}
-
-/// Lets progress bars draw on standard error when it is a terminal. Libraries are silent without.
-pub fn make_visible() {
-    VISIBLE.store(true, Relaxed);
 }
 
 /// A progress bar that appears after a second and clears itself when dropped.
@@ -47,7 +42,7 @@ impl Progress {
             .with_style(ProgressStyle::with_template(template).expect("the templates are valid"))
             .with_message(label.into());
         let outermost = OPEN_BARS.fetch_add(1, Relaxed) == 0;
-        let drawn = outermost && VISIBLE.load(Relaxed) && console::Term::stderr().is_term();
+        let drawn = outermost && crate::terminal::shows_progress();
         let painter = drawn.then(|| paint(bar.clone()));
         Self { bar, painter }
     }

@@ -71,6 +71,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// Refuses a ring that has too many cells.
+    pub fn admit(cells: usize) -> Result<(), ExportError> {
+        if cells > MAX_CELLS { Err(ExportError::TooLarge(cells)) } else { Ok(()) }
+    }
+
     /// Generates, proves and measures `ring`, with `name` as its top module if one is given.
     ///
     /// A figure that is not proved within `limits` is marked so.
@@ -81,9 +86,7 @@ impl Block {
         board: &Board,
         limits: Limits,
     ) -> Result<Self, ExportError> {
-        if ring.n() > MAX_CELLS {
-            return Err(ExportError::TooLarge(ring.n()));
-        }
+        Self::admit(ring.n())?;
         let described = description(ring)?;
         described.ensure_enough_states()?;
         let options = Options { name: name.map(str::to_owned), style, arbiter: ring.is_arbiter() };

@@ -7,11 +7,11 @@ use ringsmith_fpga::board::{Assembly, Board, CLOCK_HZ, DEFAULT_BAUD, Design, Ele
 use ringsmith_fpga::flow;
 use ringsmith_sim::{election, ring, typed};
 
-use super::design::{DEFAULT_SIZE, DesignOptions};
+use super::design::DesignOptions;
 use super::election_run::ElectionRun;
-use super::ring_run;
 use super::run::RunOptions;
-use crate::report::Context;
+use super::values::baud;
+use crate::context::Context;
 
 /// A built-in board or the user's own, and its serial line.
 #[derive(clap::Args)]
@@ -46,13 +46,6 @@ pub struct BoardChoice {
     /// Leave out the serial monitor
     #[arg(long)]
     no_monitor: bool,
-}
-
-/// Reads a baud rate.
-pub fn baud(text: &str) -> Result<u32> {
-    let baud = typed::number(text)?;
-    ensure!((50..=12_000_000).contains(&baud), "a baud rate is from 50 to 12000000");
-    Ok(baud)
 }
 
 /// Reads `12`, `12.5` or `12 MHz`.
@@ -139,7 +132,7 @@ impl AssemblyOptions {
             context.refuse::<ElectionOnBoard>("is for the election that a board starts with")?;
             Design::Ring(match run.stored::<ring::Scenario>()? {
                 Some(scenario) => scenario.ring,
-                None => ring_run::model(&self.design, self.design.size()?.unwrap_or(DEFAULT_SIZE))?,
+                None => self.design.ring()?,
             })
         } else {
             let mut scenario = self.election.run.scenario(&self.design, &run)?;

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use ringsmith_hdl::ring::{self, Ring, Style};
+use ringsmith_hdl::ring::{self, Style};
 use ringsmith_protocol::Builtin;
+use ringsmith_sim::election::Protocol;
+use ringsmith_sim::ring::RingModel;
 use ringsmith_sim::typed;
 
 /// The design and its size.
@@ -95,9 +97,30 @@ impl DesignOptions {
         }
     }
 
-    /// The hardware of the ring called `name`, at the size given or the default.
-    pub fn ring(&self, name: &str) -> Result<Ring> {
-        Ok(Ring::new(name, self.size()?.unwrap_or(DEFAULT_SIZE), self.states)?)
+    /// The size given with `-n`, or else the default.
+    pub fn size_or_default(&self) -> Result<usize> {
+        Ok(self.size()?.unwrap_or(DEFAULT_SIZE))
+    }
+
+    /// The model of the ring that DESIGN names.
+    pub fn ring(&self) -> Result<RingModel> {
+        self.ring_of(self.size_or_default()?)
+    }
+
+    /// The same with `n` cells.
+    pub fn ring_of(&self, n: usize) -> Result<RingModel> {
+        let Named::Ring(name) = self.required()? else { bail!("this needs a token ring") };
+        let ring = RingModel::new(name, n, self.states)?;
+        Ok(if self.arbiter { ring.with_arbiter()? } else { ring })
+    }
+
+    /// The protocol that DESIGN or `--program` names.
+    pub fn protocol(&self) -> Result<Protocol> {
+        match self.required()? {
+            Named::Election(name) => Ok(Protocol::named(name)?),
+            Named::Program(path) => Ok(Protocol::read(path)?),
+            Named::Ring(name) => bail!("`{name}` is a token ring, not an election"),
+        }
     }
 
     /// These options, with whatever they leave out taken from a design that already exists.
@@ -141,6 +164,12 @@ fn style(text: &str) -> Result<Style> {
 }
 
 impl HardwareOptions {
+    /// Refuses what only a ring can have.
+    pub fn for_election(&self) -> Result<()> {
+        ensure!(self.style.is_none(), "`--style` applies to token rings, not to elections");
+        Ok(())
+    }
+
     /// These options as they apply to a ring.
     pub fn for_ring(&self, arbiter: bool) -> Result<ring::Options> {
         ensure!(self.id_bits.is_none(), "`--id-bits` applies to elections, not to token rings");

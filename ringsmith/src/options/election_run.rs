@@ -1,15 +1,13 @@
 //! How an election runs.
 
-use std::num::NonZeroU32;
-use std::path::Path;
-
 use anyhow::{Result, bail, ensure};
 use ringsmith_sim::election::{LinkFault, Protocol, Scenario, shuffled_ids};
-use ringsmith_sim::files::OutputFile;
-use ringsmith_sim::{scenario, typed};
 
-use super::design::{DEFAULT_SIZE, DesignOptions, Named};
+use ringsmith_sim::typed;
+
+use super::design::{DEFAULT_SIZE, DesignOptions};
 use super::run::{DEFAULT_SEED, RunOptions};
+use super::values::{List, list};
 
 /// The ring on which an election runs.
 #[derive(clap::Args)]
@@ -40,40 +38,13 @@ pub struct ElectionRun {
     link_fault: Vec<LinkFault>,
 }
 
-/// Several values typed as one argument.
-#[derive(Clone)]
-struct List<T>(Vec<T>);
-
-fn list<T: TryFrom<u64>>(text: &str) -> Result<List<T>> {
-    Ok(List(typed::numbers(text)?))
-}
-
-/// The protocol that DESIGN or `--program` names.
-pub fn protocol(design: &DesignOptions) -> Result<Protocol> {
-    match design.required()? {
-        Named::Election(name) => Ok(Protocol::named(name)?),
-        Named::Program(path) => Ok(Protocol::read(path)?),
-        Named::Ring(name) => bail!("`{name}` is a token ring, not an election"),
-    }
-}
-
-/// Writes a scenario file.
-pub fn save(scenario: &Scenario, path: &Path) -> Result<()> {
-    save_to(scenario, OutputFile::create(path)?)
-}
-
-/// Writes a scenario to a file that was opened before the run.
-pub fn save_to(scenario: &Scenario, file: OutputFile) -> Result<()> {
-    Ok(file.commit_with(scenario::to_json(scenario))?)
-}
-
 impl ElectionRun {
     /// The valid scenario that the options describe, or that `--scenario` holds.
     pub fn scenario(&self, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
         let scenario = match run.stored()? {
             Some(stored) => replay(stored, design, run)?,
             None => {
-                self.describe(protocol(design)?, design.size()?, run.seed.unwrap_or(DEFAULT_SEED))?
+                self.describe(design.protocol()?, design.size()?, run.seed.unwrap_or(DEFAULT_SEED))?
             }
         };
         scenario.validate()?;
@@ -81,7 +52,7 @@ impl ElectionRun {
     }
 
     /// The scenario that these options describe, not yet validated.
-    pub fn describe(&self, protocol: Protocol, n: Option<usize>, seed: u64) -> Result<Scenario> {
+    fn describe(&self, protocol: Protocol, n: Option<usize>, seed: u64) -> Result<Scenario> {
         let ids = match (&self.ids, n) {
             (Some(List(ids)), Some(n)) if ids.len() != n => {
                 bail!("`-n` is {n}, but `--ids` lists {} IDs", ids.len())
@@ -111,7 +82,7 @@ fn replay(mut scenario: Scenario, design: &DesignOptions, run: &RunOptions) -> R
         "the scenario has {n} nodes, unlike `-n`"
     );
     if design.named()?.is_some() {
-        let (given, own) = (protocol(design)?, &scenario.protocol);
+        let (given, own) = (design.protocol()?, &scenario.protocol);
         let same = given.program().steps == own.program().steps;
         ensure!(
             same || given.builtin().is_none(),
@@ -125,9 +96,4 @@ fn replay(mut scenario: Scenario, design: &DesignOptions, run: &RunOptions) -> R
         scenario.protocol = given;
     }
     Ok(scenario)
-}
-
-/// Reads the value of `--deadline`.
-pub fn deadline(text: &str) -> Result<NonZeroU32> {
-    NonZeroU32::new(typed::number(text)?).ok_or_else(|| anyhow::anyhow!("it must be at least 1"))
 }

@@ -3,6 +3,9 @@
 pub mod board;
 pub mod design;
 pub mod election_run;
+pub mod proof;
+pub mod results;
 pub mod ring_run;
 pub mod rtl;
 pub mod run;
+pub mod values;

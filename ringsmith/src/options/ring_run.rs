@@ -1,14 +1,14 @@
-//! How a ring runs, and where the run is recorded.
+//! How a ring runs.
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use ringsmith_sim::files::{FileError, OutputFile};
+
 use ringsmith_sim::ring::check::check;
-use ringsmith_sim::ring::view::{Diagram, RingVcd, WHOLE_RUN, Window};
-use ringsmith_sim::ring::{Batch, Fault, RingModel, Scenario, Scheduler};
-use ringsmith_sim::scenario;
+use ringsmith_sim::ring::view::Window;
+use ringsmith_sim::ring::{Fault, RingModel, Scenario, Scheduler};
+
 use ringsmith_sim::typed::{self, TypedError};
 
-use super::design::{DEFAULT_SIZE, DesignOptions, Named};
+use super::design::{DesignOptions, Named};
 use super::run::{DEFAULT_SEED, RunOptions};
 
 /// The length of a run against hardware that names none.
@@ -51,13 +51,6 @@ fn window(text: &str) -> Result<Window> {
     Ok(window)
 }
 
-/// The model of the ring that `design` names, with `n` cells.
-pub fn model(design: &DesignOptions, n: usize) -> Result<RingModel> {
-    let Named::Ring(name) = design.required()? else { bail!("this needs a token ring") };
-    let ring = RingModel::new(name, n, design.states)?;
-    Ok(if design.arbiter { ring.with_arbiter()? } else { ring })
-}
-
 impl RingRun {
     /// The run that the options describe, or that `--scenario` holds.
     pub fn scenario(&self, design: &DesignOptions, run: &RunOptions) -> Result<Scenario> {
@@ -74,24 +67,15 @@ impl RingRun {
         if let Some(saved) = run.stored()? {
             return self.replay(saved, design, run);
         }
-        let ring = model(design, design.size()?.unwrap_or(DEFAULT_SIZE))?;
-        let steps = default_steps(&ring);
-        self.scenario_on(ring, run, steps)
-    }
+        let ring = design.ring()?;
+        let steps = self.steps.unwrap_or(default_steps(&ring));
 
-    /// The run that the options describe for a given ring, such as the one on a board.
-    pub fn scenario_on(
-        &self,
-        ring: RingModel,
-        run: &RunOptions,
-        default_steps: u64,
-    ) -> Result<Scenario> {
         let faults = self.fault.iter().map(|text| Fault::parse(text, &ring));
         let mut scenario = Scenario {
             faults: faults.collect::<Result<_, _>>()?,
             scheduler: self.scheduler.unwrap_or_default(),
             seed: run.seed.unwrap_or(DEFAULT_SEED),
-            ..Scenario::new(ring, self.steps.unwrap_or(default_steps))
+            ..Scenario::new(ring, steps)
         };
         let given = |word| self.init.iter().any(|text| text.trim().eq_ignore_ascii_case(word));
         if given("worst") {
@@ -115,7 +99,7 @@ impl RingRun {
                 })?;
                 continue;
             };
-            let name = typed::name("field", name, ring.fields().iter().map(|field| field.name))?;
+            let name = ring.field(name)?.0.name;
             ensure!(fields.iter().all(|field| field.0 != name), "`--init` sets `{name}` twice");
             fields.push((
                 name,
@@ -189,46 +173,4 @@ fn start_values(text: &str, n: usize) -> Result<Vec<u64>, TypedError> {
         return Ok(digits.bytes().map(|digit| u64::from(digit - b'0')).collect());
     }
     typed::numbers(text)
-}
-
-/// The files that record a run: `--vcd`, `--svg` and `--save-scenario`.
-///
-/// They are opened before the run, and replace their destinations only in [`Traces::finish`].
-pub struct Traces {
-    vcd: Option<RingVcd>,
-    svg: Option<(OutputFile, Diagram)>,
-    saved: Option<(OutputFile, String)>,
-}
-
-impl Traces {
-    pub fn open(run: &RunOptions, ring_run: &RingRun, scenario: &Scenario) -> Result<Self> {
-        let window = || ring_run.window.clone();
-        let diagram = || Diagram::new(scenario, window()).context("cannot draw `--svg`");
-        let vcd = |path| RingVcd::create(path, &scenario.ring, window().unwrap_or(WHOLE_RUN));
-        let svg = |path| anyhow::Ok((OutputFile::create(path)?, diagram()?));
-        let saved = |path| OutputFile::create(path).map(|file| (file, scenario::to_json(scenario)));
-        Ok(Self {
-            vcd: run.vcd.as_deref().map(vcd).transpose()?,
-            svg: run.svg.as_deref().map(svg).transpose()?,
-            saved: run.save_scenario.as_deref().map(saved).transpose()?,
-        })
-    }
-
-    /// Whether no file needs to see the batches.
-    pub fn is_empty(&self) -> bool {
-        self.vcd.is_none() && self.svg.is_none()
-    }
-
-    pub fn record(&mut self, batch: &Batch) -> Result<(), FileError> {
-        if let Some((_, diagram)) = &mut self.svg {
-            diagram.record(batch);
-        }
-        self.vcd.as_mut().map_or(Ok(()), |vcd| vcd.record(batch))
-    }
-
-    pub fn finish(self) -> Result<(), FileError> {
-        self.vcd.map_or(Ok(()), RingVcd::finish)?;
-        let svg = self.svg.map(|(file, diagram)| (file, diagram.finish()));
-        svg.into_iter().chain(self.saved).try_for_each(|(file, text)| file.commit_with(text))
-    }
 }

@@ -40,17 +40,6 @@ pub struct RunOptions {
 /// The seed of a run that names none.
 pub const DEFAULT_SEED: u64 = 1;
 
-/// What `cosim` runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Level {
-    /// The Verilog as written
-    Rtl,
-    /// Yosys's iCE40 netlist
-    Gates,
-    /// The board's bitstream, unpacked again and driven through its pins
-    Bitstream,
-}
-
 impl RunOptions {
     /// The options of a run that is not recorded.
     pub fn unrecorded(seed: Option<u64>, scenario: Option<PathBuf>) -> Self {

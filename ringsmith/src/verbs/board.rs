@@ -5,15 +5,17 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use itertools::Itertools;
 use ringsmith_fpga::board::DEFAULT_BAUD;
 use ringsmith_fpga::virtual_board::{Terminal, VirtualBoard};
 use ringsmith_sim::progress;
 use serde_json::json;
 
+use crate::context::{Context, Outcome};
 use crate::options::board::AssemblyOptions;
-use crate::report::{self, Context, Outcome};
+use crate::options::values::seconds;
+use crate::output;
 
 /// Run a board design under Verilator, behind a pseudo-terminal for `monitor`
 ///
@@ -34,14 +36,6 @@ pub struct Args {
 /// How often the LEDs are looked at, and how long a press lasts.
 const GLANCE: Duration = Duration::from_millis(40);
 const LINES_HELD: usize = 64;
-
-/// Reads a time in seconds.
-pub fn seconds(text: &str) -> Result<Duration> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or(anyhow!("write from 0.001 to 1e6 seconds, such as 2.5"))
-}
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let assembly = args.assembly.assembly(context)?;
@@ -79,7 +73,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 fn led_printer() -> (SyncSender<String>, JoinHandle<io::Result<()>>) {
     let (sender, lines) = mpsc::sync_channel(LINES_HELD);
     let printer = thread::spawn(move || {
-        let (mut out, in_place) = (report::stdout(), io::stdout().is_terminal());
+        let (mut out, in_place) = (output::stdout(), io::stdout().is_terminal());
         for line in lines {
             write!(out, "{line}{}", if in_place { '\r' } else { '\n' })?;
             out.flush()?;

@@ -11,8 +11,8 @@ use ringsmith_sim::files::{IoContext, OutputFile};
 use ringsmith_testbench::tools::Tool;
 use serde_json::json;
 
+use crate::context::{Context, Outcome};
 use crate::options::board::{AssemblyOptions, PlacementOptions};
-use crate::report::{Context, Outcome};
 
 /// Make a bitstream for a board, and load it
 #[derive(clap::Args)]

@@ -1,6 +1,5 @@
 //! The `campaign` verb.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -13,12 +12,13 @@ use ringsmith_testbench::campaign::{
     Upsets, Width,
 };
 
-use super::merge::ResultOptions;
-use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named};
+use crate::context::{Context, Outcome};
+use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::results::ResultOptions;
 use crate::options::rtl::RtlOptions;
 use crate::options::run::DEFAULT_SEED;
-use crate::options::{election_run, ring_run};
-use crate::report::{Context, Outcome};
+use crate::output::note;
+use crate::verdict::campaign::Destination;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -118,7 +118,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     if let (Some(shards), Some(task)) = (args.sharing.slurm, Task::current()) {
         return Ok(Outcome::passed_if(task.run(&*prepare()?, shards)?.passed()));
     }
-    let destination = args.results.open()?;
+    let destination = Destination::open(&args.results)?;
     let campaign = prepare()?;
     let results = match args.sharing.slurm {
         Some(shards) => on_slurm(&*campaign, shards, &args.sharing)?,
@@ -128,7 +128,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 }
 
 fn ring_campaign(args: &Args) -> Result<Box<dyn Campaign>> {
-    let ring = ring_run::model(&args.design, args.design.size()?.unwrap_or(DEFAULT_SIZE))?;
+    RingCampaign::admit(args.design.size_or_default()?)?;
+    let ring = args.design.ring()?;
     let settings = RingSettings {
         scheduler: args.ring.scheduler.unwrap_or_default(),
         scenarios: args.size.scenarios,
@@ -141,16 +142,17 @@ fn ring_campaign(args: &Args) -> Result<Box<dyn Campaign>> {
 }
 
 fn election_campaign(args: &Args, context: &Context) -> Result<Box<dyn Campaign>> {
-    context.refuse::<RingOptions>("is for token rings, not for an election")?;
+    context.refuse_ring_options::<RingOptions>()?;
     context.refuse::<RtlOptions>("is for token rings; an election's own code is a `--program`")?;
-    ensure!(args.hardware.style.is_none(), "`--style` is for token rings, not for an election");
+    args.hardware.for_election()?;
+    ensure!(args.hardware.name.is_none(), "`--name` changes nothing in an election's run");
     let settings = ElectionSettings {
-        n: args.design.size()?.unwrap_or(DEFAULT_SIZE),
+        n: args.design.size_or_default()?,
         id_bits: args.hardware.id_bits,
         scenarios: args.size.scenarios,
         seed: args.size.seed.unwrap_or(DEFAULT_SEED),
     };
-    Ok(Box::new(ElectionCampaign::new(election_run::protocol(&args.design)?, &settings)?))
+    Ok(Box::new(ElectionCampaign::new(args.design.protocol()?, &settings)?))
 }
 
 fn here(campaign: &dyn Campaign, shard: Shard, context: &Context) -> Result<Results> {
@@ -159,7 +161,7 @@ fn here(campaign: &dyn Campaign, shard: Shard, context: &Context) -> Result<Resu
     if !context.json {
         let (seconds, threads) = (start.elapsed().as_secs_f64(), rayon::current_num_threads());
         let rate = results.tally.steps as f64 / seconds;
-        note(&format!("{seconds:.2} s on {threads} thread(s): {rate:.2e} steps a second"));
+        note(format_args!("{seconds:.2} s on {threads} thread(s): {rate:.2e} steps a second"));
     }
     Ok(results)
 }
@@ -168,12 +170,10 @@ fn on_slurm(campaign: &dyn Campaign, shards: u32, options: &SharingOptions) -> R
     let parent = options.slurm_folder.clone().unwrap_or_else(|| ".".into());
     let array = JobArray::new(campaign.plan(), shards, &parent)?;
     let (missing, folder) = (array.missing().len(), array.folder().display());
-    note(&format!("{missing} of {shards} shards to run; results and logs are kept in {folder}"));
+    note(format_args!(
+        "{missing} of {shards} shards to run; results and logs are kept in {folder}"
+    ));
     let program = std::env::current_exe().context("cannot find this program's own path")?;
     let command: Vec<_> = [program.into()].into_iter().chain(std::env::args_os().skip(1)).collect();
     Ok(array.run(&command, &options.sbatch)?)
-}
-
-fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
 }

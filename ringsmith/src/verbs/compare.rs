@@ -11,8 +11,9 @@ use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::typed;
 use serde_json::json;
 
+use crate::context::{Context, Outcome};
 use crate::options::run::DEFAULT_SEED;
-use crate::report::{Context, Outcome};
+use crate::output;
 
 const MAX_SAMPLES: u32 = 10_000;
 
@@ -41,7 +42,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     csv: bool,
     /// Plot the counts against the bounds
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, visible_alias = "plot", value_name = "FILE", help_heading = "Output")]
     svg: Option<PathBuf>,
 }
 
@@ -58,22 +59,20 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         Some(format!("fail: {} on {} nodes: {}\n", row.design, row.n, row.failure.as_ref()?))
     };
     let failures: String = rows.iter().filter_map(failed).collect();
-    let table = comparison_table(&rows);
-    let text = if args.csv {
-        eprint!("{failures}");
-        table.to_csv()
-    } else {
-        format!(
-            "{table}\nMessages with every node initiating, all sampled (seed {seed}).\n\
-             random: the mean of {samples} orders of IDs. adversarial: the worst of the orders built to be hard.\n\
-             {failures}"
-        )
-    };
     let verdict = if failures.is_empty() { "pass" } else { "fail" };
-    context.print(
-        &json!({ "verdict": verdict, "seed": seed, "samples": samples, "results": rows }),
-        text,
-    )?;
+    let json = json!({ "verdict": verdict, "seed": seed, "samples": samples, "results": rows });
+    let table = comparison_table(&rows);
+    if args.csv {
+        failures.lines().for_each(output::note);
+        context.print_verbatim(&json, table.to_csv())?;
+    } else {
+        let text = format!(
+            "{table}\nMessages with every node initiating, all sampled (seed {seed}).\n\
+             random: the mean of {samples} orders of IDs. \
+             adversarial: the worst of the orders built to be hard.\n{failures}"
+        );
+        context.print(&json, text)?;
+    }
     Ok(Outcome::passed_if(failures.is_empty()))
 }
 

@@ -1,11 +1,11 @@
 //! The `completions` verb.
 
 use anyhow::Result;
-use clap::CommandFactory;
+
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::report::{Context, Outcome};
+use crate::context::{Context, Outcome};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -17,8 +17,8 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "ringsmith", &mut script);
+    clap_complete::generate(args.shell, &mut context.command.clone(), "ringsmith", &mut script);
     let script = String::from_utf8(script)?;
-    context.print(&json!({ "script": script }), &script)?;
+    context.print_verbatim(&json!({ "script": script }), &script)?;
     Ok(Outcome::Passed)
 }

@@ -7,7 +7,7 @@ use ringsmith_sim::table::Table;
 use ringsmith_testbench::tools::{Tool, ToolError, Version, cache};
 use serde::Serialize;
 
-use crate::report::{Context, Outcome};
+use crate::context::{Context, Outcome};
 
 /// List the tools found, their versions, and how to install the rest
 #[derive(clap::Args)]
@@ -45,6 +45,10 @@ pub fn run(_args: &Args, context: &Context) -> Result<Outcome> {
     }
     let mut notes: Vec<String> =
         diagnosis.tools.iter().filter_map(|tool| tool.problem.clone()).collect();
+    notes.push(format!(
+        "A variable overrides each tool's path: {}.",
+        Tool::ALL.map(Tool::variable).join(", ")
+    ));
     notes.push(match &diagnosis.cache {
         Some(folder) => format!("Builds are cached in {folder}; RINGSMITH_CACHE moves them."),
         None => ToolError::NoCache.to_string(),

@@ -10,10 +10,9 @@ use ringsmith_sim::table::Table;
 
 use serde_json::json;
 
-use super::prove::LimitOptions;
-use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named};
-use crate::options::ring_run;
-use crate::report::{Context, Outcome};
+use crate::context::{Context, Outcome};
+use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::proof::LimitOptions;
 
 /// For all the proofs of a block: one for an arbiter, and two for a bare ring.
 const DEFAULT_TIME: Duration = Duration::from_secs(300);
@@ -42,7 +41,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let Named::Ring(_) = args.design.required()? else {
         bail!("`export` works on token rings; `gen` writes the Verilog of an election");
     };
-    let ring = ring_run::model(&args.design, args.design.size()?.unwrap_or(DEFAULT_SIZE))?;
+    Block::admit(args.design.size_or_default()?)?;
+    let ring = args.design.ring()?;
     let form = args.hardware.for_ring(ring.is_arbiter())?;
     if let Some(existing) = args.output.ancestors().find(|path| path.exists()) {
         ensure!(existing.is_dir(), "cannot write into {}: it is not a folder", existing.display());
@@ -67,7 +67,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let summary = json!({
         "verdict": "exported",
         "top": top,
-        "files": block.files.iter().map(|(name, _)| args.output.join(name)).collect::<Vec<_>>(),
+        "files": block.files.iter().map(|(name, _)| args.output.join(name).display().to_string()).collect::<Vec<_>>(),
         "figures": block.figures,
     });
     let datasheet = args.output.join("datasheet.md");

@@ -5,10 +5,11 @@ use itertools::Itertools;
 use ringsmith_fpga::board::Board;
 use ringsmith_protocol::Builtin;
 use ringsmith_sim::ring::CATALOGUE;
+use ringsmith_sim::terminal;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::report::{Context, Outcome};
+use crate::context::{Context, Outcome};
 
 /// Name the designs and boards
 #[derive(clap::Args)]
@@ -31,9 +32,9 @@ pub fn run(_: &Args, context: &Context) -> Result<Outcome> {
     let boards = Board::all().map(|board| entry(&board.name, &describe(&board))).collect_vec();
     let groups = [("Token rings", &rings[..]), ("Elections", &elections), ("Boards", &boards)];
     let width = groups.iter().flat_map(|group| group.1).map(|it| it.name.len()).max().unwrap_or(0);
-    let columns = console::Term::stdout().size_checked().map_or(usize::MAX, |size| size.1.into());
     let line = |Entry { name, summary }: &Entry| {
-        console::truncate_str(&format!("  {name:width$}  {summary}"), columns, "...").into_owned()
+        let line = format!("  {name:width$}  {summary}");
+        console::truncate_str(&line, terminal::width().unwrap_or(usize::MAX), "...").into_owned()
     };
     let text = groups
         .map(|(title, entries)| format!("{title}\n{}\n", entries.iter().map(line).join("\n")));

@@ -18,10 +18,7 @@ mod sim;
 
 use anyhow::Result;
 
-use crate::report::{Context, Outcome};
-
-const RINGS_ONLY: &str = "applies to token rings, not to elections";
-const ELECTIONS_ONLY: &str = "applies to elections, not to token rings";
+use crate::context::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Verb {

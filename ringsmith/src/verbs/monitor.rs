@@ -12,15 +12,15 @@ use ringsmith_sim::election::Protocol;
 use ringsmith_sim::ring::view::live;
 use serde_json::json;
 
-use super::{ELECTIONS_ONLY, RINGS_ONLY, board};
-use crate::options::board::baud;
+use crate::context::{Context, Outcome};
 use crate::options::design::DesignOptions;
 use crate::options::election_run::ElectionRun;
-use crate::options::ring_run::{RingRun, Traces};
+use crate::options::ring_run::RingRun;
 use crate::options::run::RunOptions;
-use crate::report::{Context, Outcome};
+use crate::options::values::{baud, seconds};
 use crate::verdict::election::{elect, refuse_traces};
 use crate::verdict::ring::drive;
+use crate::verdict::traces::Traces;
 use crate::verdict::{Subject, warn_of_retries};
 
 /// Watch and step a board, or run it in lockstep with the reference model
@@ -41,7 +41,7 @@ pub struct Args {
     baud: u32,
 
     /// Seconds of silence after which a request is sent again
-    #[arg(long, value_name = "T", value_parser = board::seconds, default_value = "1")]
+    #[arg(long, value_name = "T", value_parser = seconds, default_value = "1")]
     timeout: Duration,
 
     #[command(flatten)]
@@ -83,7 +83,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             bail!("the board holds the {held}, not a token ring")
         }
         (Identity::Ring { .. }, _) => {
-            context.refuse::<ElectionRun>(ELECTIONS_ONLY)?;
+            context.refuse_election_options::<ElectionRun>()?;
             let scenario = args.ring_run.scenario(design, &args.run)?;
             let mut board = RingBoard::new(monitor, &scenario.ring)?;
             if is_live(context) {
@@ -97,7 +97,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             outcome
         }
         (&Identity::Election { n, id_bits, swapped, .. }, _) => {
-            context.refuse::<RingRun>(RINGS_ONLY)?;
+            context.refuse_ring_options::<RingRun>()?;
             let mut scenario = args.election_run.scenario(design, &args.run)?;
             scenario.id_bits.get_or_insert(id_bits as u32);
             if scenario.swapped.is_empty() && scenario.ids.len() == n && args.run.scenario.is_none()

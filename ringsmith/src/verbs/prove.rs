@@ -7,17 +7,17 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use ringsmith_sim::files::{self, OutputFile};
 use ringsmith_sim::ring::{RingModel, Scheduler};
+use ringsmith_sim::scenario;
 use ringsmith_sim::table::Table;
-use ringsmith_sim::{scenario, typed};
-use ringsmith_testbench::prove::{Design, Findings, Limits, Outcome as Answer};
+use ringsmith_testbench::prove::{Design, Findings, Outcome as Answer};
 use ringsmith_testbench::prove::{Property, ProveError, Question, Stop};
 use ringsmith_testbench::tools::cache::Key;
 use serde_json::json;
 
-use crate::options::design::{DEFAULT_SIZE, DesignOptions, HardwareOptions, Named};
-use crate::options::ring_run;
+use crate::context::{Context, Outcome};
+use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::proof::LimitOptions;
 use crate::options::rtl::RtlOptions;
-use crate::report::{Context, Outcome};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
 
@@ -50,38 +50,12 @@ pub struct Args {
     limits: LimitOptions,
 }
 
-/// What a proof may use.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Proof")]
-pub struct LimitOptions {
-    /// Give up on proving after this many seconds [default: 600 for `prove`, 300 for `export`]
-    #[arg(long, value_name = "SECONDS", value_parser = positive)]
-    timeout: Option<u32>,
-    /// Give up on a proof that needs more than about this many GiB [default: 4]
-    #[arg(long, value_name = "GIB", value_parser = positive)]
-    memory: Option<u32>,
-}
-
-fn positive(text: &str) -> Result<u32> {
-    let number = typed::number(text)?;
-    ensure!(number > 0, "it must be at least 1");
-    Ok(number)
-}
-
-impl LimitOptions {
-    pub fn limits(&self, default_time: Duration) -> Limits {
-        Limits {
-            time: self.timeout.map_or(default_time, |seconds| Duration::from_secs(seconds.into())),
-            memory: self.memory.map_or(Limits::default().memory, |gib| u64::from(gib) << 30),
-        }
-    }
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let Named::Ring(_) = args.design.required()? else {
         bail!("`prove` works on token rings; `check` searches every run of an election");
     };
-    let ring = ring_run::model(&args.design, args.design.size()?.unwrap_or(DEFAULT_SIZE))?;
+    Design::admit(args.design.size_or_default()?)?;
+    let ring = args.design.ring()?;
     let scheduler = match args.scheduler {
         Some(_) if ring.is_arbiter() => {
             bail!("`--scheduler` does not apply to an arbiter, which is proved for any requests")
@@ -123,8 +97,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         "counterexample": refutation.map(|(property, flaw, trace)| {
             json!({ "property": property, "shows": flaw.to_string(), "steps": trace.steps() })
         }),
-        "scenario": saved.scenario,
-        "vcd": saved.vcd,
+        "scenario": saved.scenario.as_deref().map(Path::to_string_lossy),
+    "vcd": saved.vcd.as_deref().map(Path::to_string_lossy),
     });
     let condition =
         if ring.is_arbiter() { "any requests".into() } else { format!("{scheduler} scheduler") };

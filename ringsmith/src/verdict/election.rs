@@ -6,13 +6,15 @@ use ringsmith_fpga::board::Design;
 use ringsmith_fpga::monitor::{ElectionBoard, Monitor};
 use ringsmith_hdl::election::IdWidth;
 use ringsmith_sim::election::Scenario;
+use ringsmith_sim::files;
+use ringsmith_sim::scenario::to_json;
 use ringsmith_testbench::election::{Report, judge};
 use serde_json::{Value, json};
 
 use super::{Subject, warn_of_retries};
+use crate::context::{Context, Outcome};
+use crate::options;
 use crate::options::run::RunOptions;
-use crate::options::{self, election_run};
-use crate::report::{Context, Outcome};
 
 /// A run of more actions than this is not listed unless it fails.
 pub const ACTIONS_LISTED: usize = 60;
@@ -64,7 +66,7 @@ pub fn elect(
     let result = board.elect(&election.contest)?;
     warn_of_retries(board.traffic());
     if let Some(path) = &run.save_scenario {
-        election_run::save(scenario, path)?;
+        files::write(path, to_json(scenario))?;
     }
     let report = judge(scenario, &result.nodes, result.messages, result.clocks)?;
 

@@ -1,14 +1,16 @@
 //! The reports that several verbs print alike, whatever ran: model, RTL, bitstream or board.
 
+pub mod campaign;
 pub mod election;
 pub mod replay;
 pub mod ring;
 pub mod steps;
-
-use std::io::{self, Write};
+pub mod traces;
 
 use ringsmith_fpga::monitor::Traffic;
 use serde_json::Value;
+
+use crate::output;
 
 /// What was run against the model.
 pub struct Subject {
@@ -28,10 +30,9 @@ impl Subject {
 
 pub fn warn_of_retries(traffic: Traffic) {
     if traffic.retries > 0 {
-        let _ = writeln!(
-            io::stderr(),
+        output::note(format_args!(
             "warning: frames lost or damaged, and sent again: {}",
             traffic.retries
-        );
+        ));
     }
 }

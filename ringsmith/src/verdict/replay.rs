@@ -4,16 +4,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ringsmith_sim::files::{self, FileError};
+use ringsmith_sim::scenario::{Stored, to_json};
 use ringsmith_testbench::tools::cache::Key;
 use serde_json::Value;
 
 use crate::options::run::RunOptions;
 
-/// The file that replays a mismatch: one that the options name, or else a new one.
-pub fn file(scenario: &str, options: &RunOptions) -> Result<PathBuf, FileError> {
-    match options.save_scenario.as_ref().or(options.scenario.as_ref()) {
+/// The file that replays a mismatch in `run`: one that the options name, or else a new one with
+/// just `failing`, its part up to the mismatch.
+pub fn file<S: Stored + PartialEq>(
+    run: &S,
+    failing: &S,
+    options: &RunOptions,
+) -> Result<PathBuf, FileError> {
+    // Options such as `--steps` make another run of a saved one.
+    let unchanged = options.stored::<S>().is_ok_and(|saved| saved.as_ref() == Some(run));
+    match options.save_scenario.as_ref().or(options.scenario.as_ref().filter(|_| unchanged)) {
         Some(path) => Ok(path.clone()),
-        None => save(scenario),
+        None => save(&to_json(failing)),
     }
 }
 

@@ -4,14 +4,14 @@ use std::error::Error;
 
 use anyhow::{Result, bail};
 use ringsmith_sim::ring::{Scenario, Summary, view};
-use ringsmith_sim::scenario::to_json;
+
 use ringsmith_testbench::cosim::{Device, LockstepError, Report, lockstep};
 use serde_json::{Value, json};
 
+use super::traces::Traces;
 use super::{Subject, replay};
-use crate::options::ring_run::Traces;
+use crate::context::{Context, Outcome};
 use crate::options::run::RunOptions;
-use crate::report::{Context, Outcome};
 
 pub fn json(scenario: &Scenario, summary: &Summary, passed: bool) -> Value {
     json!({
@@ -38,7 +38,7 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
     context: &Context,
 ) -> Result<Outcome> {
     match lockstep(scenario, device, |batch| traces.record(batch)) {
-        Ok(report) => conclude(&report, traces, options, subject, context),
+        Ok(report) => conclude(scenario, &report, traces, options, subject, context),
         Err(LockstepError::Device(error)) => Err(error.into()),
         Err(interruption @ LockstepError::Interrupted) => {
             traces.finish()?;
@@ -48,8 +48,9 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
     }
 }
 
-/// Finishes the traces, and prints the verdict.
+/// Finishes the traces, and prints the verdict on `run`.
 pub fn conclude(
+    run: &Scenario,
     report: &Report,
     traces: Traces,
     options: &RunOptions,
@@ -64,7 +65,7 @@ pub fn conclude(
         None => format!("{}\n{report}", view::outcome(summary).trim_end()),
         Some(mismatch) => {
             json["mismatch"] = json!(mismatch);
-            let saved = replay::file(&to_json(scenario), options);
+            let saved = replay::file(run, scenario, options);
             format!("{report}\n{}", replay::advice(saved, &mut json)?)
         }
     };

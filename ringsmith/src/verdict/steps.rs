@@ -4,12 +4,14 @@ use std::io::{self, BufWriter, Write};
 
 use ringsmith_sim::ring::view::{Listing, Moment, WHOLE_RUN, Window};
 use ringsmith_sim::ring::{Batch, RingModel, Scenario};
+use ringsmith_sim::terminal;
 
-use crate::report::{self, Stdout};
+use crate::output::{self, Stdout};
 
 /// A longer run is listed only at its start and at powers of ten, unless `--window` is given.
 const LISTED_IN_FULL: u64 = 1000;
 const LISTED_START: Window = 0..=99;
+const PIPE_WIDTH: usize = 120;
 
 /// Lists the steps of a run on standard output as they come.
 pub struct StepPrinter {
@@ -26,8 +28,9 @@ impl StepPrinter {
     pub fn start(scenario: &Scenario, window: Option<Window>) -> io::Result<Self> {
         let abridged = window.is_none() && scenario.steps > LISTED_IN_FULL;
         let window = window.unwrap_or(if abridged { LISTED_START } else { WHOLE_RUN });
-        let listing = Listing::new(&scenario.ring, scenario.steps, Listing::terminal_width());
-        let mut out = report::stdout();
+        let listing =
+            Listing::new(&scenario.ring, scenario.steps, terminal::width().unwrap_or(PIPE_WIDTH));
+        let mut out = output::stdout();
         listing.legend().lines().try_for_each(|line| writeln!(out, "{line}"))?;
         writeln!(out, "\n{}", listing.header())?;
         let was_legal = *window.start() > 0;

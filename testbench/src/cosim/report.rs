@@ -6,12 +6,15 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use ringsmith_sim::ring::{Batch, RingError, RingModel, Run, Scenario, Summary};
+use ringsmith_sim::table::Table;
+use ringsmith_sim::terminal;
 
 use super::mismatch::{Mismatch, Phase, signals, value};
 
 const STEPS_SHOWN: usize = 5;
-/// How many characters a row of the history may spend on values.
+/// How many characters a row of the history may spend on values, and needs beside them.
 const VALUE_COLUMNS: usize = 64;
+const OTHER_COLUMNS: usize = 40;
 
 /// How a run in lockstep ended.
 #[derive(Clone, Debug)]
@@ -95,7 +98,9 @@ impl Report {
         let inputs = &inputs[..ring.input_words() / ring.plane_words()];
         let signals = signals(ring).collect_vec();
         let per_cell: usize = inputs.iter().chain(&signals).map(|(_, planes)| digits(planes)).sum();
-        let count = (VALUE_COLUMNS / per_cell).clamp(2, ring.n());
+        let room =
+            terminal::width().map_or(VALUE_COLUMNS, |width| width.saturating_sub(OTHER_COLUMNS));
+        let count = (room / per_cell).clamp(2, ring.n());
         let first = mismatch.cell.saturating_sub(count / 2).min(ring.n() - count);
         let cells = first..first + count;
 
@@ -121,12 +126,9 @@ impl Report {
         rows.push([String::new()].into_iter().chain(marks).collect());
 
         writeln!(out, "cells {} to {}, from left to right:", cells.start, cells.end - 1)?;
-        let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-        rows.iter().try_for_each(|row| {
-            let mut padded =
-                row.iter().enumerate().map(|(column, text)| format!("{text:0$}", width(column)));
-            writeln!(out, "  {}", padded.join("  ").trim_end())
-        })
+        let mut table = Table::new(&rows[0]).all_left();
+        rows[1..].iter().for_each(|row| table.row(row));
+        table.to_string().lines().try_for_each(|line| writeln!(out, "  {line}"))
     }
 }
 

@@ -102,12 +102,15 @@ pub struct Glitch {
     pub wire: Wire,
 }
 
+/// Refuses a ring that has too many nodes.
+pub fn admit(nodes: usize) -> Result<(), Error> {
+    if nodes > MAX_NODES { Err(Error::TooManyNodes(nodes)) } else { Ok(()) }
+}
+
 /// The width of the hardware that runs a scenario, or why none can.
 pub fn width_for(scenario: &Scenario) -> Result<IdWidth, Error> {
     let largest_id = scenario.ids.iter().copied().max().unwrap_or(0);
-    if scenario.ids.len() > MAX_NODES {
-        return Err(Error::TooManyNodes(scenario.ids.len()));
-    }
+    admit(scenario.ids.len())?;
     let width = IdWidth::choose(scenario.id_bits.map(|bits| bits as usize), largest_id)?;
     scenario.validate()?;
     match scenario.clock_ratio {

@@ -42,6 +42,11 @@ pub(super) struct Bit {
 }
 
 impl Design {
+    /// Refuses a ring that has too many cells.
+    pub fn admit(cells: usize) -> Result<(), ProveError> {
+        if cells > MAX_CELLS { Err(ProveError::TooManyCells(cells)) } else { Ok(()) }
+    }
+
     /// Has Yosys turn the Verilog into gates.
     ///
     /// A bare ring on one clock is legal when one bit of its `token` port is high. The ports of the
@@ -49,9 +54,8 @@ impl Design {
     pub fn read(hardware: &Hardware) -> Result<Self, ProveError> {
         let ring = hardware.ring();
         let ports_hide_tokens = ring.is_arbiter() || ring.has_own_clocks();
-        if ring.n() > MAX_CELLS {
-            return Err(ProveError::TooManyCells(ring.n()));
-        } else if ports_hide_tokens && hardware.state_path().is_none() {
+        Self::admit(ring.n())?;
+        if ports_hide_tokens && hardware.state_path().is_none() {
             return Err(ProveError::NeedsStatePath(ring.to_string()));
         }
         let RingCircuit { mut graph, input, output, state, hidden, hidden_names, .. } =

@@ -6,35 +6,34 @@ use anyhow::Result;
 use ringsmith_sim::election::view::Listing;
 use ringsmith_sim::election::{Bound, Finding, check_sizes};
 use ringsmith_sim::files::OutputFile;
+use ringsmith_sim::scenario::to_json;
 use ringsmith_sim::table::Table;
 use serde_json::{Value, json};
 
-use super::Args;
-use crate::options::election_run;
-use crate::report::{Context, Outcome};
+use super::args::Args;
+
+use crate::context::{Context, Outcome};
 use crate::verdict::election::{ACTIONS_LISTED, ring_options};
 
 /// The largest ring on which initiators, swaps and reordering are all covered.
 const DEFAULT_SIZE: usize = 4;
 
-#[derive(clap::Args)]
-#[group(id = "election_check")]
-pub struct Options {}
-
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let protocol = election_run::protocol(&args.design)?;
+    let protocol = args.design.protocol()?;
     let saved = OutputFile::create_if_named(args.save_scenario.as_deref())?;
     let findings = check_sizes(&protocol, args.design.sizes().unwrap_or(&[DEFAULT_SIZE]))?;
     let last = findings.last().expect("there is at least one size");
-    saved.map(|file| election_run::save_to(&last.witness, file)).transpose()?;
+    saved.map(|file| file.commit_with(to_json(&last.witness))).transpose()?;
 
     let mut json = as_json(last);
     json["design"] = protocol.name().into();
     json["results"] = findings.iter().map(as_json).collect();
     let table = table(&findings);
-    let text =
-        if args.csv { table.to_csv() } else { format!("{table}\n{}", conclusion(&findings)?) };
-    context.print(&json, text)?;
+    if args.csv {
+        context.print_verbatim(&json, table.to_csv())?;
+    } else {
+        context.print(&json, format!("{table}\n{}", conclusion(&findings)?))?;
+    }
     Ok(Outcome::passed_if(last.worst_messages.is_ok()))
 }
 

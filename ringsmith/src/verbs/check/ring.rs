@@ -1,8 +1,5 @@
 //! `check` of a token ring.
 
-use std::io::Write;
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use itertools::{Itertools, iproduct};
 use ringsmith_sim::files::OutputFile;
@@ -13,32 +10,11 @@ use ringsmith_sim::table::Table;
 use ringsmith_sim::{scenario, typed};
 use serde_json::{Value, json};
 
-use super::Args;
+use super::args::Args;
+use crate::context::{Context, Outcome};
 use crate::options::design::DEFAULT_SIZE;
-use crate::options::ring_run;
-use crate::report::{self, Context, Outcome};
+
 use crate::verdict::steps::StepPrinter;
-
-#[derive(clap::Args)]
-#[group(id = "ring_check")]
-#[command(next_help_heading = "Rings")]
-pub struct Options {
-    /// `synchronous`, `central`, `distributed`, a list of them, or `all` [default: synchronous]
-    #[arg(long, value_name = "S")]
-    scheduler: Option<String>,
-
-    /// Other rings to search at the same sizes, such as `dijkstra-3,five-state`
-    #[arg(long, value_name = "RINGS")]
-    beside: Option<String>,
-
-    /// Plot the worst cases against N, as SVG
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PathBuf>,
-
-    /// Memory that a search may take, in GiB [default: 1]
-    #[arg(long, value_name = "GIB", value_parser = typed::number::<u16>)]
-    memory: Option<u16>,
-}
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let memory = args.ring.memory.map_or(check::DEFAULT_MEMORY, |gib| u64::from(gib) << 30);
@@ -56,9 +32,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     {
         check::ensure_fits(ring, *scheduler, memory)?;
     }
-    let open = |path: &Option<PathBuf>| path.as_deref().map(OutputFile::create).transpose();
-    let (witness_file, plot_file) = (open(&args.save_scenario)?, open(&args.ring.plot)?);
-
+    let witness_file = OutputFile::create_if_named(args.save_scenario.as_deref())?;
+    let plot_file = OutputFile::create_if_named(args.ring.svg.as_deref())?;
     let search =
         |(ring, scheduler): &(RingModel, Scheduler)| check::search(ring, *scheduler, memory);
     let findings: Vec<Finding> = searches.iter().map(search).try_collect()?;
@@ -80,8 +55,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         }),
     };
     match findings.as_slice() {
-        all if args.csv => context.print(&json, table(all).to_csv())?,
-        [only] if !context.json => explain(only)?,
+        all if args.csv => context.print_verbatim(&json, table(all).to_csv())?,
+        [only] if !context.json => explain(only, context)?,
         all => context.print(&json, table(all))?,
     }
     Ok(Outcome::passed_if(failure.is_none()))
@@ -96,7 +71,7 @@ fn searches(args: &Args) -> Result<Vec<(RingModel, Scheduler)>> {
     ensure!(!schedulers.is_empty(), "`--scheduler` names no scheduler");
     let sizes = args.design.sizes().unwrap_or(&[DEFAULT_SIZE]);
     let mut designs: Vec<Vec<_>> =
-        vec![sizes.iter().map(|&n| ring_run::model(&args.design, n)).try_collect()?];
+        vec![sizes.iter().map(|&n| args.design.ring_of(n)).try_collect()?];
     for text in args.ring.beside.iter().flat_map(|text| typed::items(text)) {
         let name = typed::name("ring", text, CATALOGUE.iter().map(|about| about.name))?;
         designs.push(sizes.iter().map(|&n| RingModel::new(name, n, None)).try_collect()?);
@@ -159,30 +134,29 @@ fn plot(findings: &[Finding]) -> Plot {
     }
 }
 
-fn explain(Finding { verdict, states, witness }: &Finding) -> Result<()> {
-    let mut out = report::stdout();
+fn explain(Finding { verdict, states, witness }: &Finding, context: &Context) -> Result<()> {
+    let say = |text: &str| context.print(&(), text);
     let (ring, scheduler) = (&witness.ring, witness.scheduler);
-    writeln!(out, "{ring}, {scheduler} scheduler: {}", verdict.name())?;
-    writeln!(out, "Searched all {states} states under every schedule.")?;
+    say(&format!("{ring}, {scheduler} scheduler: {}", verdict.name()))?;
+    say(&format!("Searched all {states} states under every schedule."))?;
     let again = format!("Step {} is step 0 again, so this can repeat for ever", witness.steps);
     let moral = match verdict {
         Verdict::Stabilizes { worst_steps } => {
-            writeln!(out, "Convergence, closure and circulation hold.")?;
-            writeln!(out, "Worst case: {worst_steps} steps; `sim --init worst` shows that run.")?;
-            return Ok(out.flush()?);
+            say("Convergence, closure and circulation hold.")?;
+            return say(&format!(
+                "Worst case: {worst_steps} steps; `sim --init worst` shows that run."
+            ));
         }
         Verdict::NeverLegal => format!("{again}:\nthe ring never gets down to one token."),
         Verdict::Starves { cell } => format!("{again}:\nthe token never reaches P{cell}."),
         Verdict::LeavesLegal => "This step leads from a legal state to an illegal one.".into(),
         Verdict::Deadlocks => "In the last state no cell is enabled: a dead end.".into(),
     };
-    out.flush()?;
     let mut printer = StepPrinter::start(witness, None)?;
     let (mut run, mut batch) = (Run::new(witness.clone())?, Batch::default());
     while run.next_batch(&mut batch, usize::MAX) {
         printer.print(&batch)?;
     }
     printer.finish(&batch)?;
-    writeln!(out, "{moral}")?;
-    Ok(out.flush()?)
+    say(&moral)
 }

@@ -8,13 +8,14 @@ use ringsmith_fpga::virtual_board::VirtualBoard;
 use ringsmith_sim::files;
 use serde_json::json;
 
-use super::{Args, election};
-use crate::options::ring_run::Traces;
-use crate::report::{Context, Outcome};
-use crate::verbs::ELECTIONS_ONLY;
+use super::args::{Args, ElectionOptions};
+use super::election;
+use crate::context::{Context, Outcome};
+use crate::options::rtl::RtlOptions;
 use crate::verdict::Subject;
 use crate::verdict::election::{elect, refuse_traces};
 use crate::verdict::ring::drive;
+use crate::verdict::traces::Traces;
 
 /// Several times the bitstream of the largest iCE40.
 const MAX_BITSTREAM_BYTES: u64 = 1 << 20;
@@ -24,7 +25,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     ensure!(args.hardware.name.is_none(), "`--name` {reason}");
     ensure!(args.hardware.style.is_none(), "`--style` {reason}");
 
-    context.refuse::<election::Options>(reason)?;
+    context.refuse::<ElectionOptions>(reason)?;
+    context.refuse::<RtlOptions>(reason)?;
     // Nothing is lost between pins that are simulated, so only the design can be at fault.
     validate(args, context).or_else(|error| match error.downcast_ref() {
         Some(cause @ MonitorError::Faulty(_)) => {
@@ -38,7 +40,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 fn validate(args: &Args, context: &Context) -> Result<Outcome> {
     if args.run.is_ring(&args.design)? {
-        ensure!(args.hardware.id_bits.is_none(), "`--id-bits` {}", ELECTIONS_ONLY);
+        args.hardware.for_ring(args.design.arbiter)?;
         let scenario = args.ring_run.scenario(&args.design, &args.run)?;
         let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
         let (monitor, subject) = configure(args, Design::Ring(scenario.ring.clone()))?;

@@ -11,28 +11,14 @@ use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::scenario::to_json;
 use ringsmith_testbench::election::{self, Report, Sight, Simulator, Stress, Trace};
 
-use super::Args;
-use crate::options::election_run;
-use crate::options::run::Level;
-use crate::report::{Context, Outcome};
+use super::args::{Args, Level};
+
+use crate::context::{Context, Outcome};
 use crate::verdict::election::{ACTIONS_LISTED, ring_options};
 use crate::verdict::{self, replay};
 
 /// A longer list of IDs is left out of the report.
 const MAX_NODES_NAMED: usize = 64;
-
-#[derive(clap::Args)]
-#[group(id = "election_cosim")]
-#[command(next_help_heading = "Election")]
-pub struct Options {
-    /// Give each node its own clock and time of reset; the fastest is R times the slowest
-    #[arg(long, value_name = "R")]
-    clock_ratio: Option<f64>,
-
-    /// Clocks after which a node that is awake but not done raises `error` [default: grows with N]
-    #[arg(long, value_name = "CLOCKS", value_parser = election_run::deadline)]
-    deadline: Option<NonZeroU32>,
-}
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let scenario = scenario(args)?;
@@ -60,7 +46,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     trace.map(Trace::finish).transpose()?;
     let report = report?;
     diagram.map(|diagram| diagram.finish("clocks")).transpose()?;
-    saved.map(|file| election_run::save_to(&scenario, file)).transpose()?;
+    saved.map(|file| file.commit_with(to_json(&scenario))).transpose()?;
 
     let mut json = verdict::election::json(&scenario, &report, width);
     json["level"] = level.into();
@@ -71,7 +57,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     write!(text, "\n{}{report}", fault_note(&scenario, &report))?;
     if report.mismatch.is_some() {
-        let saved = replay::file(&to_json(&scenario), &args.run);
+        let saved = replay::file(&scenario, &scenario, &args.run);
         write!(text, "\n{}", replay::advice(saved, &mut json)?)?;
     }
     context.print(&json, text)?;
@@ -80,8 +66,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 /// The scenario, with the options that only hardware has.
 pub fn scenario(args: &Args) -> Result<Scenario> {
-    ensure!(args.hardware.style.is_none(), "`--style` is for token rings, not for an election");
+    args.hardware.for_election()?;
     ensure!(args.hardware.name.is_none(), "`--name` changes nothing in an election's run");
+    election::admit(args.design.size_or_default()?)?;
     let mut scenario = args.election_run.scenario(&args.design, &args.run)?;
     if args.hardware.id_bits.is_some() {
         scenario.id_bits = Some(IdWidth::choose(args.hardware.id_bits, 0)?.bits() as u32);

@@ -4,10 +4,10 @@ use anyhow::Result;
 use ringsmith_testbench::cosim::Simulator;
 use serde_json::json;
 
-use super::Args;
-use crate::options::ring_run::Traces;
-use crate::options::run::Level;
-use crate::report::{Context, Outcome};
+use super::args::{Args, Level};
+use crate::verdict::traces::Traces;
+
+use crate::context::{Context, Outcome};
 use crate::verdict::Subject;
 use crate::verdict::ring::{conclude, drive};
 
@@ -42,5 +42,5 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         let mut device = simulator.device(&scenario)?;
         return drive(&mut *device, &scenario, traces, &args.run, subject, context);
     }
-    conclude(&simulator.run(&scenario)?, traces, &args.run, subject, context)
+    conclude(&scenario, &simulator.run(&scenario)?, traces, &args.run, subject, context)
 }

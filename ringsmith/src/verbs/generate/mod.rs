@@ -1,52 +1,73 @@
 //! The `gen` verb.
 
+mod args;
 mod election;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
+use ringsmith_hdl::ring::Ring;
+use ringsmith_sim::files;
+use serde_json::{Value, json};
 
-use super::ELECTIONS_ONLY;
-use crate::options::design::{DesignOptions, HardwareOptions, Named};
-use crate::report::{Context, Outcome};
+pub use self::args::Args;
+use self::args::ElectionOptions;
+use crate::context::{Context, Outcome};
+use crate::options::design::Named;
 
-/// Write a design as Verilog
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  ringsmith gen three-bit -n 11 --arbiter --name bus_arbiter -o bus_arbiter.v"
-)]
-pub struct Args {
-    #[command(flatten)]
-    pub design: DesignOptions,
-    #[command(flatten)]
-    pub hardware: HardwareOptions,
-    /// Write to this file in place of standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub election: election::Options,
+/// What `gen` has made.
+struct Product {
+    text: String,
+    /// What it is, in a few words.
+    summary: String,
+    /// Its facts for `--json`, and the name there of the text.
+    json: Value,
+    field: &'static str,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let Named::Ring(name) = args.design.required()? else {
-        return election::run(args, context);
+    let Product { text, summary, mut json, field } = match args.design.required()? {
+        Named::Ring(name) => {
+            context.refuse_election_options::<ElectionOptions>()?;
+            ring(args, name)?
+        }
+        _ if args.election.listing => {
+            let image = election::image(args)?;
+            let words = image.used_words();
+            let summary = format!("a listing of {words} words");
+            Product {
+                text: image.listing(),
+                summary,
+                json: json!({ "words": words }),
+                field: "listing",
+            }
+        }
+        _ => election::verilog(args).map(|(top, text)| module(top, text))?,
     };
-    context.refuse::<election::Options>(ELECTIONS_ONLY)?;
-    let ring = args.design.ring(name)?;
-    ring.ensure_enough_states()?;
-    let options = args.hardware.for_ring(args.design.arbiter)?;
-    deliver(args, context, &ring.top_name(&options), &ring.verilog(&options)?)
-}
-
-/// Hands `text`, which holds the module `top`, to wherever the user asked for it.
-pub fn deliver(args: &Args, context: &Context, top: &str, text: &str) -> Result<Outcome> {
     match &args.output {
         Some(path) => {
-            ringsmith_sim::files::write(path, text)?;
-            let summary = format!("wrote module {top} to {}", path.display());
-            context.print(&serde_json::json!({ "top": top, "file": path }), summary)?;
+            files::write(path, text)?;
+            json["file"] = path.to_string_lossy().into();
+            context.print(&json, format_args!("wrote {summary} to {}", path.display()))?;
         }
-        None => context.print(&serde_json::json!({ "top": top, "verilog": text }), text)?,
+        None => {
+            json[field] = text.as_str().into();
+            context.print_verbatim(&json, text)?;
+        }
     }
     Ok(Outcome::Passed)
+}
+
+fn ring(args: &Args, name: &str) -> Result<Product> {
+    let ring = Ring::new(name, args.design.size_or_default()?, args.design.states)?;
+    ring.ensure_enough_states()?;
+    let options = args.hardware.for_ring(args.design.arbiter)?;
+    Ok(module(&ring.top_name(&options), ring.verilog(&options)?))
+}
+
+fn module(top: &str, text: String) -> Product {
+    Product {
+        text,
+        summary: format!("module {top}"),
+        json: json!({ "top": top }),
+        field: "verilog",
+    }
 }

@@ -6,28 +6,17 @@ use anyhow::{Result, ensure};
 use ringsmith_sim::election::view::{Diagram, ElectionVcd, Listing, stage_table};
 use ringsmith_sim::election::{Bound, ElectionError, Report, Scenario};
 use ringsmith_sim::files::OutputFile;
-use ringsmith_sim::typed;
+
+use ringsmith_sim::scenario::to_json;
 use serde_json::json;
 
-use super::Args;
-use crate::options::election_run;
-use crate::report::{Context, Outcome};
+use super::args::Args;
+
+use crate::context::{Context, Outcome};
 use crate::verdict::election::{ACTIONS_LISTED, ring_options};
 
 /// Recording would slow a larger ring, whose run is too long to list anyway.
 const MAX_NODES_LISTED: usize = 64;
-
-#[derive(clap::Args)]
-#[group(id = "election_sim")]
-#[command(next_help_heading = "Election")]
-pub struct Options {
-    /// List the last K things that nodes do [default: all of a short run, or the end of a failure]
-    #[arg(long, value_name = "K", value_parser = typed::number::<usize>)]
-    actions: Option<usize>,
-    /// Width of IDs and of all arithmetic: 8, 16 or 32 [default: the smallest that fits]
-    #[arg(long, value_name = "B", value_parser = typed::number::<u32>)]
-    id_bits: Option<u32>,
-}
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut scenario = args.election_run.scenario(&args.design, &args.run)?;
@@ -59,7 +48,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     let report = report?;
     diagram.map(|diagram| diagram.finish("ticks")).transpose()?;
-    saved.map(|file| election_run::save_to(&scenario, file)).transpose()?;
+    saved.map(|file| file.commit_with(to_json(&scenario))).transpose()?;
 
     let bound = Bound::of(&scenario.protocol, n, scenario.initiators.len());
     let leader = report.leader.as_ref().ok();

@@ -6,19 +6,10 @@ use ringsmith_sim::ring::view;
 use ringsmith_sim::ring::view::live::{self, LiveModel};
 use ringsmith_sim::ring::{Batch, RingModel, Run, Scenario, Summary};
 
-use super::Args;
-use crate::options::ring_run::Traces;
-use crate::report::{Context, Outcome};
+use super::args::Args;
+use crate::context::{Context, Outcome};
+use crate::verdict::traces::Traces;
 use crate::verdict::{self, steps::StepPrinter};
-
-#[derive(clap::Args)]
-#[group(id = "ring_sim")]
-#[command(next_help_heading = "Ring runs")]
-pub struct Options {
-    /// Step the ring with keys, forwards and backwards
-    #[arg(long, conflicts_with_all = ["vcd", "svg", "save_scenario", "window"])]
-    interactive: bool,
-}
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let steps = |ring: &RingModel| (2 * ring.n() as u64).max(64);

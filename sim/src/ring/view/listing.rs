@@ -51,11 +51,6 @@ impl Listing {
         listing
     }
 
-    /// The width of the terminal on standard output, or a roomy one for a file or a pipe.
-    pub fn terminal_width() -> usize {
-        console::Term::stdout().size_checked().map_or(120, |(_, columns)| columns.into())
-    }
-
     /// What the symbols mean, in lines that fit.
     pub fn legend(&self) -> String {
         let two_kinds = kind_plane(&self.ring).is_some();

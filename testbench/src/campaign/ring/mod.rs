@@ -117,6 +117,11 @@ pub struct RingCampaign {
 }
 
 impl RingCampaign {
+    /// Refuses a ring that has too many cells.
+    pub fn admit(cells: usize) -> Result<(), CampaignError> {
+        within("the size of a ring in a campaign", cells as u64, 2, MAX_CELLS).map(drop)
+    }
+
     /// Checks the settings, and compiles what the cache does not hold.
     pub fn new(hardware: &Hardware, settings: &RingSettings) -> Result<Self, CampaignError> {
         let (ring, scheduler) = (hardware.ring(), settings.scheduler);
@@ -275,7 +280,7 @@ impl Engine {
 
 fn populate(hardware: &Hardware, settings: &RingSettings) -> Result<Population, CampaignError> {
     let ring = hardware.ring();
-    within("the size of a ring in a campaign", ring.n() as u64, 2, MAX_CELLS)?;
+    RingCampaign::admit(ring.n())?;
     let steps =
         settings.steps.unwrap_or(LEAST_USUAL_STEPS.max(USUAL_STEPS_PER_CELL * ring.n() as u64));
     within("the length of a scenario", steps, 1, MAX_STEPS)?;

@@ -1,12 +1,15 @@
-//! How every verb hands back its result.
+//! What every verb is given, and what it hands back.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 
 use anyhow::{Result, bail};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
+use ringsmith_sim::terminal;
 use serde::Serialize;
+
+use crate::output::stdout;
 
 /// The verdict on the design. A job that could not run is an `Err` instead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,17 +27,24 @@ impl Outcome {
 /// What all verbs share: the output format, and which options the user typed.
 pub struct Context {
     pub json: bool,
+    /// The whole command line's definition.
+    pub command: Command,
     matches: ArgMatches,
 }
 
 impl Context {
-    pub fn new(json: bool, mut matches: ArgMatches) -> Self {
+    pub fn new(json: bool, command: Command, mut matches: ArgMatches) -> Self {
         let matches = matches.remove_subcommand().map_or(matches, |(_, verb)| verb);
-        Self { json, matches }
+        Self { json, command, matches }
     }
 
-    /// Prints `json` under `--json`, and otherwise `text`, ending in one newline.
+    /// Prints `json` under `--json`, and otherwise `text`, wrapped to fit the window.
     pub fn print(&self, json: &impl Serialize, text: impl Display) -> Result<()> {
+        self.print_verbatim(json, terminal::wrap(&text.to_string()))
+    }
+
+    /// Like [`print`](Self::print), for text that a program may read. It ends in one newline.
+    pub fn print_verbatim(&self, json: &impl Serialize, text: impl Display) -> Result<()> {
         let text = if self.json { serde_json::to_string(json)? } else { text.to_string() };
         let mut out = stdout();
         writeln!(out, "{}", text.trim_end_matches('\n'))?;
@@ -47,6 +57,16 @@ impl Context {
             Some(option) => bail!("`{option}` {reason}"),
             None => Ok(()),
         }
+    }
+
+    /// Refuses the options of the group `A`, in a job on an election.
+    pub fn refuse_ring_options<A: Args>(&self) -> Result<()> {
+        self.refuse::<A>("applies to token rings, not to elections")
+    }
+
+    /// Refuses the options of the group `A`, in a job on a token ring.
+    pub fn refuse_election_options<A: Args>(&self) -> Result<()> {
+        self.refuse::<A>("applies to elections, not to token rings")
     }
 
     /// The first option of the group `A` that the user typed.
@@ -63,46 +83,4 @@ impl Context {
             (None, None) => typed.get_id().as_str().to_uppercase(),
         })
     }
-}
-
-/// Buffered standard output. Use it in place of `println!`, which panics on a closed pipe.
-pub fn stdout() -> BufWriter<Stdout> {
-    BufWriter::with_capacity(1 << 16, Stdout { closed: false })
-}
-
-/// Standard output that goes quiet once its reader has gone, so that files are still finished and
-/// the exit status is still the verdict.
-pub struct Stdout {
-    closed: bool,
-}
-
-impl Stdout {
-    /// Whether the reader has gone. A verb that only prints should then stop.
-    pub fn is_closed(&self) -> bool {
-        self.closed
-    }
-}
-
-impl Write for Stdout {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if !self.closed {
-            let mut out = io::stdout().lock();
-            match out.write_all(bytes).and_then(|()| out.flush()) {
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.closed = true,
-                other => other?,
-            }
-        }
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// An error and its causes as one message, leaving out causes that it already quotes.
-pub fn explain(error: &anyhow::Error) -> String {
-    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |message, cause| {
-        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
-    })
 }

@@ -1,0 +1,36 @@
+//! Readers for the kinds of value that several options take.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ringsmith_sim::typed;
+
+/// Several values typed as one argument.
+#[derive(Clone)]
+pub struct List<T>(pub Vec<T>);
+
+/// Reads a list of numbers.
+pub fn list<T: TryFrom<u64>>(text: &str) -> Result<List<T>> {
+    Ok(List(typed::numbers(text)?))
+}
+
+/// Reads a number that is not zero.
+pub fn positive(text: &str) -> Result<NonZeroU32> {
+    NonZeroU32::new(typed::number(text)?).context("it must be at least 1")
+}
+
+/// Reads a time in seconds.
+pub fn seconds(text: &str) -> Result<Duration> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or(anyhow!("write from 0.001 to 1e6 seconds, such as 2.5"))
+}
+
+/// Reads a baud rate.
+pub fn baud(text: &str) -> Result<u32> {
+    let baud = typed::number(text)?;
+    ensure!((50..=12_000_000).contains(&baud), "a baud rate is from 50 to 12000000");
+    Ok(baud)
+}

@@ -1,0 +1,45 @@
+//! The options of `check`.
+
+use std::path::PathBuf;
+
+use ringsmith_sim::typed;
+
+use crate::options::design::DesignOptions;
+
+/// Search every start and every schedule of the model, for the exact worst case
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  ringsmith check three-bit -n 2..6 --scheduler central
+  ringsmith check stages -n 4")]
+pub struct Args {
+    #[command(flatten)]
+    pub design: DesignOptions,
+    /// Print the table as CSV
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
+    pub csv: bool,
+    /// Save the worst run, or the one that fails, as a scenario
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub save_scenario: Option<PathBuf>,
+    #[command(flatten)]
+    pub ring: RingOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rings")]
+pub struct RingOptions {
+    /// `synchronous`, `central`, `distributed`, a list of them, or `all` [default: synchronous]
+    #[arg(long, value_name = "S")]
+    pub scheduler: Option<String>,
+
+    /// Other rings to search at the same sizes, such as `dijkstra-3,five-state`
+    #[arg(long, value_name = "RINGS")]
+    pub beside: Option<String>,
+
+    /// Plot the worst cases against N, as SVG
+    #[arg(long, visible_alias = "plot", value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+
+    /// Memory that a search may take, in GiB [default: 1]
+    #[arg(long, value_name = "GIB", value_parser = typed::number::<u16>)]
+    pub memory: Option<u16>,
+}
