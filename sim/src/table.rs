@@ -1,5 +1,6 @@
 //! Rows of results, as aligned text or as CSV.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use console::{Alignment, measure_text_width, pad_str};
@@ -58,29 +59,38 @@ impl Table {
     }
 
     fn alignment(&self, column: usize) -> Alignment {
-        let numeric = self.rows.iter().any(|row| row[column].parse::<f64>().is_ok());
+        let is_number = |cell: &str| cell.parse::<f64>().is_ok();
+        let cells = || self.rows.iter().map(|row| row[column].as_str());
+        // A word such as `all` may stand among numbers.
+        let numeric = cells().any(is_number) && !cells().any(|cell| cell.contains(' '));
         if numeric && self.aligns_numbers { Alignment::Right } else { Alignment::Left }
     }
 
-    /// Each column's width. Those with the most to spare give way, but no word is broken.
+    /// Each column's width. To fit `window`, titles are wrapped and then cells, but no word is broken.
     fn widths(&self, window: usize) -> Vec<usize> {
         let columns = || 0..self.header.len();
-        let cells = |column: usize| self.lines().map(move |line| line[column].as_str());
-        let widest = |texts: &mut dyn Iterator<Item = &str>| {
-            texts.map(measure_text_width).max().unwrap_or(0)
+        let widest = |column: usize, title: usize, cell: usize| {
+            let limits = std::iter::once(title).chain(std::iter::repeat(cell));
+            let parts =
+                self.lines().zip(limits).flat_map(|(line, limit)| wrapped(&line[column], limit));
+            parts.map(|part| measure_text_width(&part)).max().unwrap_or(0)
         };
-        let mut widths = columns().map(|column| widest(&mut cells(column))).collect_vec();
-        let least = columns()
-            .map(|column| widest(&mut cells(column).flat_map(str::split_whitespace)))
-            .collect_vec();
-        let needed =
-            widths.iter().map(|width| width + GAP.len()).sum::<usize>().saturating_sub(GAP.len());
-        for _ in window..needed {
-            let roomy = columns().filter(|&column| widths[column] > least[column]);
-            let Some(column) = roomy.max_by_key(|&column| widths[column] - least[column]) else {
+        let mut widths =
+            columns().map(|column| widest(column, usize::MAX, usize::MAX)).collect_vec();
+        for cell_limit in [usize::MAX, 1] {
+            let needed = widths.iter().sum::<usize>() + GAP.len() * widths.len().saturating_sub(1);
+            if needed <= window {
                 break;
-            };
-            widths[column] -= 1;
+            }
+            let least = columns().map(|column| widest(column, 1, cell_limit)).collect_vec();
+            for _ in window..needed {
+                let roomy = columns().filter(|&column| widths[column] > least[column]);
+                let Some(column) = roomy.max_by_key(|&column| widths[column] - least[column])
+                else {
+                    break;
+                };
+                widths[column] -= 1;
+            }
         }
         widths
     }
@@ -90,8 +100,8 @@ impl Table {
         let alignments = (0..widths.len()).map(|column| self.alignment(column)).collect_vec();
         let mut text = String::new();
         for line in self.lines() {
-            let wrap = |(cell, &width)| textwrap::wrap(cell, terminal::at_spaces(width));
-            let cells = line.iter().map(String::as_str).zip(&widths).map(wrap).collect_vec();
+            let cells =
+                line.iter().zip(&widths).map(|(cell, &width)| wrapped(cell, width)).collect_vec();
             for row in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
                 let mut parts =
                     izip!(&cells, &widths, &alignments).map(|(cell, &width, &alignment)| {
@@ -102,6 +112,10 @@ impl Table {
         }
         text
     }
+}
+
+fn wrapped(cell: &str, width: usize) -> Vec<Cow<'_, str>> {
+    textwrap::wrap(cell, terminal::at_spaces(width))
 }
 
 impl fmt::Display for Table {

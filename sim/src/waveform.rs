@@ -90,13 +90,16 @@ impl Waveform {
         if save_path.exists() && !std::fs::read_to_string(&save_path).is_ok_and(is_ours) {
             return Ok(());
         }
-        files::write(&save_path, save_file(&path, rows))
+        files::write(&save_path, save_file(&path, &save_path, rows))
     }
 }
 
-fn save_file(vcd: &Path, rows: &[Row]) -> String {
-    let name = vcd.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "?");
-    let mut text = format!("{SAVE_FILE_MARK}[dumpfile] \"{name}\"\n");
+fn save_file(vcd: &Path, own: &Path, rows: &[Row]) -> String {
+    // From the two names GTKWave learns that the files lie side by side, wherever it is started.
+    let [vcd, own] = [vcd, own].map(|path| {
+        path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "?")
+    });
+    let mut text = format!("{SAVE_FILE_MARK}[dumpfile] \"{vcd}\"\n[savefile] \"{own}\"\n");
     for row in rows {
         // The flags are GTKWave's: right-justified binary, right-justified decimal, and blank.
         let _ = match row {

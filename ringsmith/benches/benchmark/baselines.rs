@@ -1,7 +1,5 @@
 //! What an engineer would write without Ringsmith. Each is built once, when it is first needed.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::fs;
 
 use crate::harness::Bench;
@@ -11,16 +9,10 @@ pub const RING_V: &str = include_str!("../baselines/ring.v");
 const HARNESS_CPP: &str = include_str!("../baselines/harness.cpp");
 const THREE_BIT_PML: &str = include_str!("../baselines/three_bit.pml");
 
-#[derive(Default)]
-pub struct Baselines {
-    harness_builds: RefCell<BTreeMap<usize, f64>>,
-    spin: OnceCell<f64>,
-}
-
 impl Bench {
     /// Seconds to build the C++ harness for a ring of `n`.
     pub fn harness_build_seconds(&self, n: usize) -> f64 {
-        *self.baselines.harness_builds.borrow_mut().entry(n).or_insert_with(|| {
+        *self.harness_builds.borrow_mut().entry(n).or_insert_with(|| {
             fs::write(self.path("ring.v"), RING_V).unwrap();
             fs::write(self.path("harness.cpp"), HARNESS_CPP).unwrap();
             let arguments = format!(
@@ -45,7 +37,7 @@ impl Bench {
 
     /// Seconds for SPIN to verify the ring of 8, not counting its compilation.
     pub fn spin_seconds(&self) -> f64 {
-        *self.baselines.spin.get_or_init(|| {
+        *self.spin.get_or_init(|| {
             fs::write(self.path("three_bit.pml"), THREE_BIT_PML).unwrap();
             self.tool("spin", "-DN=8 -a three_bit.pml").succeeded();
             self.tool("cc", "-O2 -DNOREDUCE -DNOFAIR -DNOSTUTTER pan.c -o pan").succeeded();

@@ -1,16 +1,18 @@
 //! Runs whole processes under GNU time, in a scratch folder with a cache of its own.
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::baselines::Baselines;
-
 pub struct Bench {
     folder: tempfile::TempDir,
-    pub(crate) baselines: Baselines,
+    /// The seconds that each baseline took, once it has been needed.
+    pub harness_builds: RefCell<BTreeMap<usize, f64>>,
+    pub spin: OnceCell<f64>,
 }
 
 /// One finished process.
@@ -38,7 +40,11 @@ impl Timing {
 
 impl Bench {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), baselines: Baselines::default() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            harness_builds: RefCell::default(),
+            spin: OnceCell::new(),
+        }
     }
 
     /// A path in the folder in which commands run.

@@ -54,6 +54,11 @@ fn a_mismatch_is_shown_traced_and_saved() {
     let replay = folder.json(&format!("{command} --scenario {}", first["scenario"]), 1);
     assert_eq!(replay["mismatch"], first["mismatch"]);
     assert_eq!(folder.json(&format!("cosim --scenario {}", first["scenario"]), 0)["steps"], 31);
+
+    // This file ends before the mismatch, so it is not the one to replay.
+    folder.run("sim three-bit -n 5 --steps 9 --save-scenario short.json").exits(0);
+    let longer = folder.json(&format!("{command} --scenario short.json --steps 99"), 1);
+    assert_eq!(longer["scenario"], first["scenario"]);
 }
 
 #[test]

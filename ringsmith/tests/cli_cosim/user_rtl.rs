@@ -52,6 +52,26 @@ fn verilog_that_does_not_compile_or_ends_the_run_is_an_error() {
 }
 
 #[test]
+fn a_loop_that_never_ends_is_an_error_and_one_that_ends_is_not() {
+    let with_loop = |stride: u32| {
+        let counting =
+            format!("begin k = 0; while (k != {{go, 4'd1}}) k = k + {stride}; seen <= k; end");
+        let extra = format!("reg ready; reg [4:0] k, seen = 0; always @(posedge clk) {counting}");
+        with_ring("reg ready;", &format!("{extra} always @(posedge clk) if (seen == 2) $stop;"))
+    };
+    with_loop(1).run(PLAIN_RING).exits(0);
+    with_loop(2).refuses(PLAIN_RING, "a loop does not end");
+}
+
+#[test]
+fn verilog_saved_as_utf_16_is_the_same_ring() {
+    let folder = Folder::new();
+    let windows = format!("\u{feff}{}", crate::RING_V.replace('\n', "\r\n"));
+    folder.write("ring.v", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    folder.run(PLAIN_RING).exits(0);
+}
+
+#[test]
 fn an_arbiter_written_by_hand_passes_at_both_levels() {
     let folder = Folder::new();
     folder.write("arbiter.v", include_str!("../../examples/verilog/hand_arbiter.v"));

@@ -33,7 +33,7 @@ fn a_failing_ring_shows_its_loop_or_dead_end() {
 fn a_range_gives_a_table() {
     let folder = Folder::new();
     let csv = folder
-        .run("check two-bit -n 3..4 --scheduler central --beside dijkstra-4 --csv --plot a.svg")
+        .run("check two-bit -n 3..4 --scheduler central --beside dijkstra-4 --csv --svg a.svg")
         .exits(1)
         .stdout;
     assert_eq!(

@@ -1,11 +1,12 @@
 //! Folders of build results, named after everything that went into them.
 //!
 //! An entry is built under a lock in a scratch folder and then renamed into place, so runs may
-//! share a cache, and one that is killed leaves nothing that a later run would trust.
+//! share a cache, and one that is killed leaves nothing that a later run would trust. An entry
+//! that has gone unused for a month is removed when another of its kind is built.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{env, io, thread};
 
 use itertools::Itertools;
@@ -17,6 +18,7 @@ use super::{Tool, ToolError};
 
 const LAYOUT_VERSION: &str = "v1";
 const MANIFEST: &str = "manifest.txt";
+const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The cache's folder: `RINGSMITH_CACHE`, or `ringsmith` in the user's cache folder.
@@ -76,6 +78,8 @@ impl Key {
     ) -> Result<PathBuf, ToolError> {
         let shelf = root()?.join(LAYOUT_VERSION).join(self.kind);
         let entry = shelf.join(self.digest());
+        // A cache that we may only read still serves.
+        let _ = File::open(&entry).and_then(|folder| folder.set_modified(SystemTime::now()));
         if is_whole(&entry) {
             return Ok(entry);
         }
@@ -84,6 +88,8 @@ impl Key {
         if is_whole(&entry) {
             return Ok(entry);
         }
+        let _ = remove_unused(&shelf);
+
         // The compiler of a killed build may still be writing, so each build has its own folder.
         let attempts = entry.with_extension("partial");
         let _ = fs::remove_dir_all(&attempts);
@@ -113,6 +119,18 @@ pub fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<()
 pub fn read(folder: &Path, name: &str) -> Result<String, ToolError> {
     let path = folder.join(name);
     Ok(fs::read_to_string(&path).cannot("read", &path)?)
+}
+
+/// Locks, and what killed builds have left, go the same way as entries.
+fn remove_unused(shelf: &Path) -> io::Result<()> {
+    for item in fs::read_dir(shelf)?.flatten() {
+        let Ok(facts) = item.metadata() else { continue };
+        if facts.modified()?.elapsed().is_ok_and(|unused| unused > KEPT_UNUSED) {
+            let remove = if facts.is_dir() { fs::remove_dir_all } else { fs::remove_file };
+            let _ = remove(item.path());
+        }
+    }
+    Ok(())
 }
 
 /// Whether no file of an entry has since been removed or cut short, as by a cleaner or a crash.

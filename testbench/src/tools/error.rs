@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use indicatif::HumanBytes;
 use ringsmith_sim::files::FileError;
 
 use super::{Tool, Version};
@@ -49,7 +50,15 @@ pub enum ToolError {
         /// The time it was given.
         limit: Duration,
     },
-    /// Ctrl-C, or the caller, stopped the work.
+    /// The tool was stopped at its memory limit.
+    #[error("{tool} outgrew its {} of memory; look for a loop in the Verilog that never ends", HumanBytes(*limit))]
+    OutOfMemory {
+        /// The program.
+        tool: Tool,
+        /// The bytes it was given.
+        limit: u64,
+    },
+    /// Ctrl-C stopped the work.
     #[error("interrupted")]
     Interrupted,
     /// There is nowhere to keep builds.

@@ -1,4 +1,4 @@
-//! Running one program to its end, or to a time limit or Ctrl-C.
+//! Running one program to its end, or to a limit or Ctrl-C.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -26,6 +26,7 @@ pub struct Job {
     command: Command,
     log: Option<PathBuf>,
     limit: Option<Duration>,
+    memory_limit: Option<u64>,
 }
 
 /// A program that has ended by itself.
@@ -42,7 +43,7 @@ impl Job {
     pub(super) fn new(tool: Tool, program: &Path) -> Self {
         let mut command = Command::new(program);
         command.stdin(Stdio::null());
-        Self { tool, command, log: None, limit: None }
+        Self { tool, command, log: None, limit: None, memory_limit: None }
     }
 
     /// Adds an argument.
@@ -76,8 +77,14 @@ impl Job {
     }
 
     /// Stops the program, and all that it started, after this long.
-    pub fn timeout(mut self, limit: impl Into<Option<Duration>>) -> Self {
-        self.limit = limit.into();
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.limit = Some(limit);
+        self
+    }
+
+    /// Stops the program, and all that it started, once it holds more than this many bytes itself.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.memory_limit = Some(bytes);
         self
     }
 
@@ -102,7 +109,10 @@ impl Job {
                 (None, Some(limit)) if started.elapsed() >= limit => {
                     ToolError::TimedOut { tool: self.tool, limit }
                 }
-                (None, _) => continue,
+                (None, _) => match self.memory_limit.filter(|&limit| memory_of(&child) > limit) {
+                    Some(limit) => ToolError::OutOfMemory { tool: self.tool, limit },
+                    None => continue,
+                },
             };
             if status.is_none() {
                 kill_with_descendants(&mut child);
@@ -155,6 +165,13 @@ impl Finished {
         let status = self.status.to_string();
         lines().tail(LINES_OF_CAUSE).chain([status.as_str()]).join("\n  ")
     }
+}
+
+fn memory_of(child: &Child) -> u64 {
+    let (mut system, pid) = (System::new(), Pid::from_u32(child.id()));
+    let only_memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, only_memory);
+    system.process(pid).map_or(0, |process| process.memory())
 }
 
 /// Tools stay in our process group, so that whatever stops us stops them too. The price is that

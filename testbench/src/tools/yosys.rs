@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -11,6 +12,10 @@ use super::{BitRange, Tool, ToolError, Verilog};
 
 /// The name of Yosys's log in its folder.
 pub const LOG: &str = "yosys.log";
+
+/// Yosys unrolls a loop that never ends until the machine's memory is gone.
+const MEMORY_LIMIT: u64 = 4 << 30;
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 /// Runs `script` on a design, and returns the cached folder that holds the files it wrote.
 ///
@@ -31,7 +36,11 @@ fn run_in(folder: &Path, design: &Verilog, script: &str) -> Result<String, ToolE
         cache::write(folder, "script.ys", format!("{front}\nrename -top {top}\n{script}\n"))?;
         let job = Tool::Yosys.job()?.args(["-s", "script.ys"]).in_folder(folder);
         // Yosys hands ABC the path of its temporary folder unquoted, so keep that one plain.
-        job.env("TMPDIR", ".").log(folder.join(LOG)).run()
+        job.env("TMPDIR", ".")
+            .log(folder.join(LOG))
+            .timeout(TIME_LIMIT)
+            .memory_limit(MEMORY_LIMIT)
+            .run()
     })
 }
 

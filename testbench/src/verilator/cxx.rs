@@ -62,9 +62,18 @@ pub fn add_settings(key: Key, effort: Effort) -> Result<Key, ToolError> {
 }
 
 /// Builds the generated code in `folder` as the shared library `output`.
-pub fn build(folder: &Path, kit: &Path, effort: Effort, output: &Path) -> Result<(), ToolError> {
+pub fn build(
+    folder: &Path,
+    kit: &Path,
+    effort: Effort,
+    limits_loops: bool,
+    output: &Path,
+) -> Result<(), ToolError> {
     write_glue(folder)?;
-    let units = plan(folder, effort)?;
+    let mut units = plan(folder, effort)?;
+    if limits_loops {
+        units.iter_mut().for_each(|unit| unit.files.insert(0, glue::LOOP_LIMIT.into()));
+    }
     let objects: Vec<PathBuf> = thread::scope(|scope| {
         let mut compilers = vec![scope.spawn(|| runtime(kit))];
         compilers.extend(units.iter().map(|unit| scope.spawn(|| unit.compile(folder, kit))));

@@ -49,6 +49,7 @@ const ARGUMENTS: &[&str] = &[
     "-Wno-fatal",
     "-Wno-lint",
     "-Wno-style",
+    "-Werror-INFINITELOOP",
     // An iCE40 powers on as zeros.
     "--x-initial",
     "0",
@@ -129,7 +130,7 @@ pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError
         let work = folder.join("work");
         fs::create_dir(&work).cannot("make", &work)?;
         let kit = verilate(&work, design, options)?;
-        cxx::build(&work, &kit, options.effort, &folder.join(LIBRARY))?;
+        cxx::build(&work, &kit, options.effort, design.is_users(), &folder.join(LIBRARY))?;
         Ok(fs::remove_dir_all(&work).cannot("remove", &work)?)
     })?;
     Ok(Library::open(&entry.join(LIBRARY))?)

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use ringsmith_sim::ring::{Field, StateBit};
 use ringsmith_testbench::tools::cache::{self, Key};
@@ -118,6 +118,36 @@ fn an_entry_is_built_once_and_again_only_if_it_failed_or_was_damaged() {
     assert_eq!(builds.load(SeqCst), 2);
     fs::remove_dir_all(&entry).unwrap();
     fs::remove_file(entry.with_extension("lock")).unwrap();
+}
+
+#[test]
+fn a_build_removes_the_entries_that_no_run_has_used_for_a_month() {
+    let unique = awkward_folder();
+    let fetch = |name: &str| {
+        let key = Key::new("test-of-age").with(unique.path().as_os_str().as_encoded_bytes());
+        key.with(name).folder(|folder| cache::write(folder, "result", name)).unwrap()
+    };
+    let aged =
+        [("stale", 31), ("used again", 31), ("recent", 29)].map(|(name, days)| (fetch(name), days));
+    for (entry, days) in &aged {
+        let then = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
+        fs::File::open(entry).unwrap().set_modified(then).unwrap();
+    }
+    fetch("used again");
+    let new = fetch("new");
+    assert_eq!(aged.map(|(entry, _)| entry.exists()), [false, true, true]);
+    fs::remove_dir_all(new.parent().unwrap()).unwrap();
+}
+
+#[test]
+fn yosys_is_stopped_before_an_endless_loop_fills_the_memory() {
+    let folder = awkward_folder();
+    let text = "module top(input [7:0] a, output reg p); reg [2:0] k;
+            always @* for (k = 7; k >= 0; k = k - 1) p = p ^ a[k]; endmodule";
+    fs::write(folder.path().join("top.v"), text).unwrap();
+    let job =
+        Tool::Yosys.job().unwrap().args(["-p", "read_verilog top.v"]).in_folder(folder.path());
+    assert!(matches!(job.memory_limit(100 << 20).run(), Err(ToolError::OutOfMemory { .. })));
 }
 
 #[test]

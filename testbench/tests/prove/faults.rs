@@ -1,5 +1,6 @@
 //! Each property of a bare ring is refuted by some fault.
 
+use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Design, Flaw, Limits, Property, ProveError, Question, Stop};
@@ -63,6 +64,15 @@ fn tokens_of_equal_speed_never_merge() {
 #[test]
 fn ignoring_the_enabler_is_refuted_once_cells_can_lag() {
     assert_eq!(flaw(Scheduler::Distributed, &[(MOVES, "moves = go;")]), Flaw::Starves(0));
+}
+
+#[test]
+fn a_second_token_at_the_ports_breaks_exclusion_across_clocks() {
+    let ring = RingModel::new("multi-clock", 2, None).unwrap();
+    let plant = |text: String| text.replace("token = t ^ t2 ^ first;", "token = t ^ t2;");
+    let design =
+        Design::read(&Hardware::mutated(&ring, Style::Chain, None, plant).unwrap()).unwrap();
+    assert_eq!(prove(&design, Scheduler::Distributed).refutation().unwrap().1, Flaw::TwoHolders);
 }
 
 #[test]

@@ -9,11 +9,21 @@ void ROOT_EVALUATOR(Vmodel___024root*);
 
 Vmodel* create_model(VerilatedContext* context) { return new Vmodel{context}; }
 
-void start_model(Vmodel* model) { model->eval(); }
+static void restart_loop_count() {
+#ifdef LOOP_LIMIT
+    loop_turns = 0;
+#endif
+}
+
+void start_model(Vmodel* model) {
+    restart_loop_count();
+    model->eval();
+}
 
 void destroy_model(Vmodel* model) { delete model; }
 
 void evaluate_model(Vmodel* model) {
+    restart_loop_count();
 #ifdef ROOT_EVALUATOR
     // Beyond this call, eval() only starts the model and serves threads, which we have none of.
     // That takes as long as a small design does.

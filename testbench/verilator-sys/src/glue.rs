@@ -7,8 +7,13 @@
 /// The name of the model's class.
 pub const CLASS: &str = "Vmodel";
 
+/// A header that stops a loop which would never end. It costs a little time in every evaluation.
+/// To use it, include it before `model.cpp` and each generated file.
+pub const LOOP_LIMIT: &str = "loop_limit.h";
+
 /// The name and text of each C++ file.
-pub const FILES: [(&str, &str); 4] = [
+pub const FILES: [(&str, &str); 5] = [
+    (LOOP_LIMIT, include_str!("../cpp/loop_limit.h")),
     ("hooks.h", include_str!("../cpp/hooks.h")),
     ("bridge.h", include_str!("../cpp/bridge.h")),
     ("bridge.cpp", include_str!("../cpp/bridge.cpp")),

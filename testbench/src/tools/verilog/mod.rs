@@ -62,6 +62,7 @@ pub struct Verilog {
     files: Vec<SourceFile>,
     parameters: BTreeMap<String, String>,
     size: Option<usize>,
+    is_users: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +84,7 @@ impl Verilog {
             files: Vec::new(),
             parameters: BTreeMap::new(),
             size: None,
+            is_users: false,
         };
         empty.wrapped(top, text)
     }
@@ -102,7 +104,13 @@ impl Verilog {
             return Err(VerilogError::NoFolder(missing.clone()));
         }
         let files = reader::read(files, include_folders, defines)?;
-        Ok(Self { top: top.to_owned(), files, parameters: BTreeMap::new(), size: None })
+        Ok(Self {
+            top: top.to_owned(),
+            files,
+            parameters: BTreeMap::new(),
+            size: None,
+            is_users: true,
+        })
     }
 
     /// Sets a parameter of the top module to a Verilog number.
@@ -139,6 +147,11 @@ impl Verilog {
     /// The top module's name.
     pub fn top(&self) -> &str {
         &self.top
+    }
+
+    /// Whether any of it was [read](Self::read) from a user's files.
+    pub(crate) fn is_users(&self) -> bool {
+        self.is_users
     }
 
     /// Adds all that a tool will see of the design to a cache key.
