@@ -12,7 +12,7 @@ use ringsmith_sim::ring::{Fault, RingModel, State, StateBit};
 use super::{CosimError, Device};
 use crate::hardware::Hardware;
 use crate::tools::{StatePath, Verilog};
-use crate::verilator::{Bus, Clock, Cycle, Model, Signal};
+use crate::verilator::{Bus, Cycle, Model, Signal};
 
 /// The hardware inside its bench. The state comes and goes through a port for each word of a
 /// plane, because Verilator is slow to assemble wider vectors from single bits.
@@ -81,7 +81,7 @@ impl<'a> Bench<'a> {
                 .collect()
         };
         let cycle = Cycle {
-            clock: Clock::Every(model.bus([[model.port("clk")?]])),
+            clock: model.rising_clock("clk")?,
             inputs: model.bus([[model.port("next_go")?]]),
             outputs: model.bus(words("state")?.into_iter().chain([[model.port("token")?]])),
             before_edge: None,

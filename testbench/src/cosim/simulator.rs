@@ -141,7 +141,7 @@ impl Simulator {
         self.hardware.ensure_it_can_run(scenario)?;
         let model = self.library.instantiate()?;
         Ok(match &self.access {
-            Access::InPlace(wiring) => Box::new(Verilated::new(model, &self.hardware, wiring)),
+            Access::InPlace(wiring) => Box::new(Verilated::new(model, &self.hardware, wiring)?),
             Access::ThroughBench => Box::new(Bench::new(model, self.ring())?),
         })
     }

@@ -26,7 +26,11 @@ struct EarlyTokens {
 }
 
 impl<'a> Verilated<'a> {
-    pub(super) fn new(model: Model, hardware: &'a Hardware, wiring: &'a Wiring) -> Self {
+    pub(super) fn new(
+        model: Model,
+        hardware: &'a Hardware,
+        wiring: &'a Wiring,
+    ) -> Result<Self, CosimError> {
         let (ring, ports) = (hardware.ring(), wiring.ports);
         // The input stands in for a bit that is no flip-flop: each step sets it anew, and the
         // comparison leaves it out.
@@ -36,15 +40,21 @@ impl<'a> Verilated<'a> {
         });
         // Our own `token` is made from the state alone.
         let early = (!ring.is_arbiter() && hardware.style().is_none()).then(EarlyTokens::default);
-        let clocks = model.bus([[ports.clock]]);
+        let before_edge =
+            (ring.is_arbiter() || early.is_some()).then(|| model.bus([[ports.output]]));
+        let clock = match (ring.has_own_clocks(), &before_edge) {
+            (true, _) => Clock::Chosen(model.bus([[ports.clock]])),
+            (false, Some(_)) => Clock::Every(model.bus([[ports.clock]])),
+            // It is our own Verilog, then, which does nothing on a falling edge.
+            (false, None) => model.rising_clock("clk")?,
+        };
         let cycle = Cycle {
-            clock: if ring.has_own_clocks() { Clock::Chosen(clocks) } else { Clock::Every(clocks) },
+            clock,
             inputs: model.bus([[ports.input]]),
             outputs: model.bus(planes.chain([vec![ports.output]])),
-            before_edge: (ring.is_arbiter() || early.is_some())
-                .then(|| model.bus([[ports.output]])),
+            before_edge,
         };
-        Self { model, hardware, wiring, cycle, early, is_fresh: true }
+        Ok(Self { model, hardware, wiring, cycle, early, is_fresh: true })
     }
 }
 

@@ -1,13 +1,14 @@
 //! The node's Verilog, compiled once and then run as many times as there are nodes.
 
+use itertools::Itertools;
 use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Image, node_design};
 
 use super::pins::{INPUT_PORTS, Inputs, OUTPUT_PORTS, Outputs};
 use crate::tools::{ToolError, Verilog, ice40};
-use crate::verilator::{self, Bus, Clock, Cycle, Library, Model, Options, Signal};
+use crate::verilator::{self, Cycle, Effort, Library, Model, Options, Signal};
 
 const NODE: &str = "election_node";
-const RAM: &str = "ram";
+const RAM: &str = "node.ram";
 
 /// A compiled node. It serves rings of any size with any IDs, and threads may share it.
 #[derive(Clone, Debug)]
@@ -31,8 +32,9 @@ impl Simulator {
 
     /// A variant of [`Simulator::blank_verilog`], with `words` to put in its RAM.
     pub fn from_verilog(text: &str, width: IdWidth, words: &[u16]) -> Result<Self, ToolError> {
-        let options = Options::default().public(NODE, RAM);
-        let library = verilator::compile(&Verilog::generated(NODE, text), &options)?;
+        let options = Options::default().public(NODE, "ram").effort(Effort::FastRun);
+        let library =
+            verilator::compile(&in_socket(Verilog::generated(NODE, text), width), &options)?;
         Ok(Self { library, width, image: Some(words.iter().map(|&word| word.into()).collect()) })
     }
 
@@ -51,7 +53,11 @@ impl Simulator {
 
     /// A variant of the netlist from [`Simulator::synthesize`].
     pub fn from_gates(gates: &Verilog, width: IdWidth) -> Result<Self, ToolError> {
-        Ok(Self { library: verilator::compile(gates, &Options::default())?, width, image: None })
+        Ok(Self {
+            library: verilator::compile(&in_socket(gates.clone(), width), &Options::default())?,
+            width,
+            image: None,
+        })
     }
 
     /// The width of its IDs.
@@ -63,19 +69,35 @@ impl Simulator {
         let mut model = self.library.instantiate()?;
         model.set(model.port("id")?, id.into());
         model.set(model.port("deadline")?, deadline.into());
-        let bus = |names: &[&str]| -> Result<Bus, ToolError> {
-            let ports = names.iter().map(|name| model.port(name));
-            Ok(model.bus([ports.collect::<Result<Vec<_>, _>>()?]))
-        };
         let cycle = Cycle {
-            clock: Clock::Every(bus(&["clk"])?),
-            inputs: bus(&INPUT_PORTS)?,
-            outputs: bus(&OUTPUT_PORTS)?,
+            clock: model.rising_clock("clk")?,
+            inputs: model.bus([[model.port("inputs")?]]),
+            outputs: model.bus([[model.port("outputs")?]]),
             before_edge: None,
         };
         let leader_id = model.port("leader_id")?;
         Ok(Chip { model, cycle, leader_id, image: self.image.as_deref(), edges: 0 })
     }
+}
+
+/// Gathers the node's one-bit ports into two words, which are far quicker to set and to read.
+fn in_socket(node: Verilog, width: IdWidth) -> Verilog {
+    let connect = |bus: &str, ports: &[&str]| {
+        ports.iter().zip(0..).map(|(port, bit)| format!(".{port}({bus}[{bit}])")).join(", ")
+    };
+    let (inputs, outputs) = (connect("inputs", &INPUT_PORTS), connect("outputs", &OUTPUT_PORTS));
+    let [last_in, last_out, last] =
+        [INPUT_PORTS.len(), OUTPUT_PORTS.len(), width.bits()].map(|bits| bits - 1);
+    let text = format!(
+        "module socket (
+  input clk, input [{last}:0] id, input [31:0] deadline, input [{last_in}:0] inputs,
+  output [{last}:0] leader_id, output [{last_out}:0] outputs
+);
+  {NODE} node (.clk(clk), .id(id), .deadline(deadline), .leader_id(leader_id), {inputs}, {outputs});
+endmodule
+"
+    );
+    node.wrapped("socket", text)
 }
 
 /// An iCE40's block RAM reads zero for this many clocks after configuration: 3 us at 48 MHz.

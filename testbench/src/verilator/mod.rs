@@ -150,9 +150,10 @@ fn verilate(folder: &Path, design: &Verilog, options: &Options) -> Result<PathBu
             .in_folder(folder)
             .run()
     })?;
-    let generated = |extension| cache::read(folder, &format!("{}.{extension}", glue::CLASS));
-    cache::write(folder, "facts.h", glue::facts(&generated("h")?, &generated("cpp")?))?;
-    let makefile = generated("mk")?;
+    let generated = |ending| cache::read(folder, &format!("{}{ending}", glue::CLASS));
+    let facts = glue::facts(&generated(".h")?, &generated(".cpp")?, &generated("___024root.h")?);
+    cache::write(folder, "facts.h", facts)?;
+    let makefile = generated(".mk")?;
     let root = makefile.lines().find_map(|line| line.strip_prefix("VERILATOR_ROOT = "));
     let root = root.ok_or_else(|| ToolError::Failed {
         tool: Tool::Verilator,

@@ -55,6 +55,32 @@ fn a_bus_packs_signals_of_every_width_at_every_offset() {
 }
 
 #[test]
+fn a_clock_that_only_rises_gives_what_one_that_falls_does() {
+    let text = "module adder(input clk, input [7:0] step, output reg [7:0] sum);
+                wire [7:0] next = sum + step;
+                always @(posedge clk) sum <= next;
+              endmodule";
+    let library = verilator::compile(&Verilog::generated("adder", text), &Options::default());
+    let mut model = library.unwrap().instantiate().unwrap();
+    let bus = |name| model.bus([[model.port(name).unwrap()]]);
+    let rising = model.rising_clock("clk").unwrap();
+    assert!(matches!(rising, Clock::Rising { .. }), "this Verilator finds edges in a new way");
+    let cycles = [rising.clone(), Clock::Every(bus("clk")), rising].map(|clock| Cycle {
+        clock,
+        inputs: bus("step"),
+        outputs: bus("sum"),
+        before_edge: None,
+    });
+    let sums = cycles.map(|cycle| {
+        let mut sums = [0; 3];
+        model.run(&cycle, 3, &[1, 1, 8], &mut sums).unwrap();
+        model.settle().unwrap();
+        sums
+    });
+    assert_eq!(sums, [[1, 2, 10], [11, 12, 20], [21, 22, 30]]);
+}
+
+#[test]
 fn only_the_chosen_clocks_tick() {
     let mut model = library().instantiate().unwrap();
     let port = |name| [model.port(name).unwrap()];

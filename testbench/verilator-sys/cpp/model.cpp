@@ -1,5 +1,6 @@
 // The part of the binding that is compiled with each model.
 #include "Vmodel.h"
+#include "Vmodel___024root.h"
 #include "bridge.h"
 #include "facts.h"
 

@@ -19,6 +19,9 @@ pub(crate) struct Storage {
 pub struct Bus {
     pub(crate) model: u64,
     words: Vec<Word>,
+    /// The same words, if each is a whole integer and all are of one size. Those move with no
+    /// branch between them, which matters when a whole clock takes a few nanoseconds.
+    alike: Box<[Piece]>,
 }
 
 /// The source of one word of a frame. The first two cases are there for speed.
@@ -68,7 +71,11 @@ impl Bus {
                 words.push(Word::new(pieces));
             }
         }
-        Self { model, words }
+        let whole = |word: &Word| if let Word::Whole(piece) = word { Some(*piece) } else { None };
+        let alike: Option<Box<[Piece]>> = words.iter().map(whole).collect();
+        let alike =
+            alike.filter(|pieces| pieces.iter().all(|piece| piece.bytes == pieces[0].bytes));
+        Self { model, words, alike: alike.unwrap_or_default() }
     }
 
     /// The number of words in a frame.
@@ -80,6 +87,18 @@ impl Bus {
     /// The bus's model must be alive, and no other thread may be changing it.
     #[inline(always)]
     pub(crate) unsafe fn read(&self, frame: &mut [u64]) {
+        if let Some(first) = self.alike.first() {
+            return with_size(
+                first.bytes,
+                #[inline(always)]
+                |bytes| {
+                    for (piece, value) in self.alike.iter().zip(frame) {
+                        // SAFETY: every address is within one of that model's variables.
+                        *value = unsafe { Piece { bytes, ..*piece }.load() };
+                    }
+                },
+            );
+        }
         for (word, value) in self.words.iter().zip(frame) {
             // SAFETY: every address is within one of that model's variables.
             *value = unsafe {
@@ -98,6 +117,18 @@ impl Bus {
     /// The bus's model must be alive, and no other thread may be using it.
     #[inline(always)]
     pub(crate) unsafe fn write(&self, frame: impl IntoIterator<Item = u64>) {
+        if let Some(first) = self.alike.first() {
+            return with_size(
+                first.bytes,
+                #[inline(always)]
+                |bytes| {
+                    for (piece, value) in self.alike.iter().zip(frame) {
+                        // SAFETY: every address is within one of that model's variables.
+                        unsafe { Piece { bytes, ..*piece }.store(value & piece.mask) };
+                    }
+                },
+            );
+        }
         for (word, value) in self.words.iter().zip(frame) {
             // SAFETY: every address is within one of that model's variables.
             unsafe {
@@ -117,6 +148,17 @@ impl Bus {
                 }
             }
         }
+    }
+}
+
+/// Has the compiler make a copy of `work` for each size of integer.
+#[inline(always)]
+fn with_size(bytes: u8, work: impl FnOnce(u8)) {
+    match bytes {
+        1 => work(1),
+        8 => work(8),
+        2 => work(2),
+        _ => work(4),
     }
 }
 

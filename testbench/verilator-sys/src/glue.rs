@@ -23,14 +23,29 @@ pub const FILES: [(&str, &str); 5] = [
 /// The function that does the work of `eval`, in the versions of Verilator that have just one.
 const ROOT_EVALUATOR: &str = "Vmodel___024root___eval";
 
-/// The text of `facts.h`, from that of `Vmodel.h` and `Vmodel.cpp`.
-pub fn facts(header: &str, source: &str) -> String {
-    let ports: String = header.lines().filter_map(port).collect();
+/// Follows a port's name in that of a variable in which the model remembers the port's last level.
+pub(crate) const LAST_LEVEL: &str = "$last";
+
+/// The text of `facts.h`, from that of `Vmodel.h`, `Vmodel.cpp` and `Vmodel___024root.h`.
+pub fn facts(header: &str, source: &str, root_header: &str) -> String {
+    let ports = header.lines().filter_map(port);
+    let ports: String = ports.chain(root_header.lines().filter_map(last_level)).collect();
     let mut facts = format!("#define PORTS {ports}\n");
     if source.contains(&format!("{ROOT_EVALUATOR}(&(vlSymsp->TOP));")) {
         facts += &format!("#define ROOT_EVALUATOR {ROOT_EVALUATOR}\n");
     }
     facts
+}
+
+/// Translates the declaration of a variable by which Verilator finds the edges of a one-bit port.
+/// It is called `__Vtrigrprev__TOP__clk` in 5.006, and `__Vtrigprevexpr___TOP__clk__0` later.
+fn last_level(declaration: &str) -> Option<String> {
+    let member = declaration.trim().strip_prefix("CData/*0:0*/ ")?.strip_suffix(';')?;
+    let port = match member.strip_prefix("__Vtrigprevexpr___TOP__") {
+        Some(numbered) => numbered.rsplit_once("__")?.0,
+        None => member.strip_prefix("__Vtrigrprev__TOP__")?,
+    };
+    Some(format!("PORT(rootp->{member}, \"{port}{LAST_LEVEL}\", 0, 0, 0) "))
 }
 
 /// Translates a declaration such as `VL_INW(&go,127,0,4);`.

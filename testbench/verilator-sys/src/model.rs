@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::bus::Storage;
 use crate::ffi::{Description, Functions, Instance};
-use crate::{Bus, Direction, Error, Signal, Variable};
+use crate::{Bus, Direction, Error, Signal, Variable, glue};
 
 /// A compiled design. Clones share it, and threads may each make their own models from it.
 #[derive(Clone, Debug)]
@@ -39,6 +39,13 @@ pub enum Clock {
     /// These clocks fall, and then those rise whose bits are set in the words that follow each
     /// frame of inputs.
     Chosen(Bus),
+    /// This clock only ever rises, which halves the evaluations. See [`Model::rising_clock`].
+    Rising {
+        /// The clock, which stays high.
+        clock: Bus,
+        /// Where the model remembers the clock's last level.
+        last_levels: Bus,
+    },
 }
 
 /// What [`Model::run`] does for each frame: set the inputs, lower the clock, read `before_edge`,
@@ -60,7 +67,7 @@ impl Cycle {
     pub fn input_words(&self) -> usize {
         match &self.clock {
             Clock::Chosen(clocks) => self.inputs.words() + clocks.words(),
-            Clock::Every(_) => self.inputs.words(),
+            Clock::Every(_) | Clock::Rising { .. } => self.inputs.words(),
         }
     }
 
@@ -198,6 +205,22 @@ impl Model {
         })
     }
 
+    /// A quicker [`Clock::Every`], for a design that uses nothing of this port but its rising edge.
+    ///
+    /// The model is told that the clock was low, in place of being evaluated with it low. So
+    /// [`Cycle::before_edge`] cannot be used with it.
+    pub fn rising_clock(&self, port: &str) -> Result<Clock, Error> {
+        let (clock, name) = (self.bus([[self.port(port)?]]), format!("{port}{}", glue::LAST_LEVEL));
+        let found = self.variables().enumerate().filter(|(_, variable)| variable.name == name);
+        let last_levels = self.bus(found.map(|(index, _)| [self.whole(index, 0)]));
+        // Another version of Verilator may find edges in another way.
+        Ok(if last_levels.words() == 0 {
+            Clock::Every(clock)
+        } else {
+            Clock::Rising { clock, last_levels }
+        })
+    }
+
     /// The low 64 bits of a signal. A [`Bus`] is much faster for repeated use.
     pub fn get(&self, signal: Signal) -> u64 {
         let mut value = [0];
@@ -240,32 +263,67 @@ impl Model {
         &mut self,
         cycle: &Cycle,
         cycles: usize,
+        inputs: &[u64],
+        outputs: &mut [u64],
+    ) -> Result<(), Error> {
+        if cycles == 0 {
+            return Ok(());
+        }
+        [&cycle.inputs, &cycle.outputs]
+            .into_iter()
+            .chain(&cycle.before_edge)
+            .for_each(|bus| self.check(bus));
+
+        self.enter()?;
+        // SAFETY: every bus is checked to be this model's.
+        unsafe {
+            match &cycle.clock {
+                Clock::Rising { clock, last_levels } => {
+                    assert!(cycle.before_edge.is_none(), "this clock is never low");
+                    [clock, last_levels].into_iter().for_each(|bus| self.check(bus));
+                    clock.write(repeat(1));
+                    self.each_cycle(cycle, cycles, inputs, outputs, |_, _, _| {
+                        last_levels.write(repeat(0));
+                        Ok(())
+                    })
+                }
+                Clock::Every(clock) | Clock::Chosen(clock) => {
+                    self.check(clock);
+                    self.each_cycle(cycle, cycles, inputs, outputs, |model, chosen, before_edge| {
+                        clock.write(repeat(0));
+                        model.evaluate()?;
+                        cycle.before_edge.iter().for_each(|bus| bus.read(before_edge));
+                        clock.write(chosen.iter().copied().chain(repeat(u64::MAX)));
+                        Ok(())
+                    })
+                }
+            }
+        }
+    }
+
+    /// `edge` makes the clock rise. It is given the words that follow each frame's inputs, and
+    /// those that follow its outputs.
+    ///
+    /// # Safety
+    /// The cycle's buses must be this model's.
+    #[inline(always)]
+    unsafe fn each_cycle(
+        &mut self,
+        cycle: &Cycle,
+        cycles: usize,
         mut inputs: &[u64],
         mut outputs: &mut [u64],
+        mut edge: impl FnMut(&mut Self, &[u64], &mut [u64]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (Clock::Every(clock) | Clock::Chosen(clock)) = &cycle.clock;
-        let buses = [&cycle.inputs, &cycle.outputs, clock].into_iter().chain(&cycle.before_edge);
-        buses.for_each(|bus| self.check(bus));
         let (input_words, output_words) = (cycle.input_words(), cycle.output_words());
-        self.enter()?;
         for _ in 0..cycles {
             let (input, output);
             (input, inputs) = inputs.split_at(input_words);
             (output, outputs) = outputs.split_at_mut(output_words);
-            // SAFETY: the buses are this model's.
+            // SAFETY: the caller vouches for the buses.
             unsafe {
                 cycle.inputs.write(input.iter().copied());
-                clock.write(repeat(0));
-                self.evaluate()?;
-                if let Some(before_edge) = &cycle.before_edge {
-                    before_edge.read(&mut output[cycle.outputs.words()..]);
-                }
-                match &cycle.clock {
-                    Clock::Every(clock) => clock.write(repeat(u64::MAX)),
-                    Clock::Chosen(clock) => {
-                        clock.write(input[cycle.inputs.words()..].iter().copied())
-                    }
-                }
+                edge(self, &input[cycle.inputs.words()..], &mut output[cycle.outputs.words()..])?;
                 self.evaluate()?;
                 cycle.outputs.read(output);
             }

@@ -35,6 +35,8 @@ struct Stepper<R, Plane> {
     cells: Plane,
     enabled: Plane,
     behind: Plane,
+    /// In a ring of one word, what its cells make of the state that was last observed.
+    last_reaction: Option<Reaction<u64>>,
 }
 
 /// Counts as far as "none, one or several".
@@ -58,13 +60,23 @@ impl Tally {
 }
 
 impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
+    const IS_ONE_WORD: bool = size_of::<Plane>() == size_of::<u64>();
+
     #[inline(always)]
     fn new(rules: R, n: usize, arbiter: bool, zeros: Plane) -> Self {
         let mut cells = zeros.clone();
         for (word, cells) in cells.as_mut().iter_mut().enumerate() {
             *cells = used_bits(n, word);
         }
-        Self { rules, n, arbiter, cells, enabled: zeros.clone(), behind: zeros }
+        Self {
+            rules,
+            n,
+            arbiter,
+            cells,
+            enabled: zeros.clone(),
+            behind: zeros,
+            last_reaction: None,
+        }
     }
 
     #[inline(always)]
@@ -139,7 +151,10 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
         let (words, bits) = (self.words(), self.rules.bits());
         let mut grants = Tally::default();
         for (word, &input) in input[..words].iter().enumerate() {
-            let reaction = self.react(before, word);
+            let reaction = match self.last_reaction {
+                Some(known) if Self::IS_ONE_WORD => known,
+                _ => self.react(before, word),
+            };
             let mut go = input;
             if self.arbiter {
                 let grant = arbiter::grant(input, before[bits * words + word], &reaction);
@@ -163,6 +178,9 @@ impl<R: Rules, Plane: Clone + AsRef<[u64]> + AsMut<[u64]>> Stepper<R, Plane> {
         let mut tokens = Tally::default();
         for (word, &input) in input[..words].iter().enumerate() {
             let reaction = self.react(frame, word);
+            if Self::IS_ONE_WORD {
+                self.last_reaction = Some(reaction);
+            }
             let cells = self.cells.as_ref()[word];
             let behind = reaction.tick_flips[..bits].iter().fold(0, |any, flips| any | flips);
             self.enabled.as_mut()[word] = reaction.enabled & cells;
