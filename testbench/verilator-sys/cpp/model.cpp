@@ -8,12 +8,16 @@
 void ROOT_EVALUATOR(Vmodel___024root*);
 #endif
 
-Vmodel* create_model(VerilatedContext* context) { return new Vmodel{context}; }
-
+// Every way into the model restarts the count: its constructor and destructor have loops too.
 static void restart_loop_count() {
 #ifdef LOOP_LIMIT
     loop_turns = 0;
 #endif
+}
+
+Vmodel* create_model(VerilatedContext* context) {
+    restart_loop_count();
+    return new Vmodel{context};
 }
 
 void start_model(Vmodel* model) {
@@ -21,7 +25,10 @@ void start_model(Vmodel* model) {
     model->eval();
 }
 
-void destroy_model(Vmodel* model) { delete model; }
+void destroy_model(Vmodel* model) {
+    restart_loop_count();
+    delete model;
+}
 
 void evaluate_model(Vmodel* model) {
     restart_loop_count();
