@@ -134,8 +134,9 @@ impl<'a> Network<'a> {
         self.take_overtaking(node, port, 0, see)
     }
 
+    /// Like [`Self::take`], on a link that reorders: the packet overtakes `older` others.
     #[inline]
-    pub(super) fn take_overtaking(
+    pub fn take_overtaking(
         &mut self,
         node: usize,
         port: Port,

@@ -35,30 +35,39 @@ fn the_witness_of_a_worst_case_replays() {
     }
 }
 
+/// What one node has done: `None` for waking, or a port and how many packets were overtaken there.
+type History = Vec<Option<(usize, usize)>>;
+
 /// The most messages over every interleaving, or `None` if one fails. Its only reduction is to
-/// skip a state in which each node has taken from the same ports in the same order.
+/// skip a state in which each node has done the same things in the same order.
 fn unreduced(
     scenario: &Scenario,
     network: &Network,
-    taken: Vec<Vec<u8>>,
-    seen: &mut BTreeSet<Vec<Vec<u8>>>,
+    histories: Vec<History>,
+    seen: &mut BTreeSet<Vec<History>>,
 ) -> Option<u64> {
-    if !seen.insert(taken.clone()) {
+    if !seen.insert(histories.clone()) {
         return Some(0);
     }
     let (mut most, mut at_rest) = (network.report().messages, true);
-    for (node, port) in (0..taken.len()).cartesian_product(Port::BOTH) {
-        let (mut next, mut taken) = (network.clone(), taken.clone());
-        let roused = scenario.initiators.contains(&node) || next.pending(node, port).count() > 0;
-        let moved = match network.waiting(node) {
-            Waiting::Done(_) => false,
-            Waiting::Asleep => roused && next.wake(node, |_| {}).unwrap(),
-            _ => next.take(node, port, |_| {}).unwrap().is_some(),
-        };
-        if moved {
-            taken[node].push(if network.waiting(node) == Waiting::Asleep { 2 } else { port as u8 });
-            most = most.max(unreduced(scenario, &next, taken, seen)?);
-            at_rest = false;
+    for (node, port) in (0..histories.len()).cartesian_product(Port::BOTH) {
+        let pending = network.pending(node, port).count();
+        let roused = scenario.initiators.contains(&node) || pending > 0;
+        for older in 0..if scenario.reorder { pending.max(1) } else { 1 } {
+            let (mut next, mut histories) = (network.clone(), histories.clone());
+            let (moved, action) = match network.waiting(node) {
+                Waiting::Done(_) => (false, None),
+                Waiting::Asleep => (roused && next.wake(node, |_| {}).unwrap(), None),
+                _ => {
+                    let taken = next.take_overtaking(node, port, older, |_| {}).unwrap();
+                    (taken.is_some(), Some((port as usize, older)))
+                }
+            };
+            if moved {
+                histories[node].push(action);
+                most = most.max(unreduced(scenario, &next, histories, seen)?);
+                at_rest = false;
+            }
         }
     }
     (!at_rest || network.report().leader.is_ok()).then_some(most)
@@ -70,9 +79,10 @@ fn agrees_with_brute_force(protocol: &Protocol, n: usize) -> bool {
     let mut rings = iproduct!((1..n as u32).permutations(n - 1), swaps, (0..n).powerset().skip(1));
     let most = rings.try_fold(0, |most, (others, swapped, initiators)| {
         let plain = Scenario::new(protocol.clone(), [vec![0], others].concat());
-        let scenario = Scenario { swapped, initiators, ..plain };
-        let (network, taken) = (Network::new(&scenario).unwrap(), vec![Vec::new(); n]);
-        Some(unreduced(&scenario, &network, taken, &mut BTreeSet::new())?.max(most))
+        let reorder = protocol.program().unordered;
+        let scenario = Scenario { swapped, initiators, reorder, ..plain };
+        let (network, histories) = (Network::new(&scenario).unwrap(), vec![Vec::new(); n]);
+        Some(unreduced(&scenario, &network, histories, &mut BTreeSet::new())?.max(most))
     });
     let finding = check(protocol, n).unwrap();
     assert_eq!(finding.worst_messages.ok().map(|_| finding.worst_with_any_initiators), most);
@@ -107,6 +117,32 @@ fn the_reduction_loses_no_order_of_arrivals() {
         agrees_with_brute_force(&written(&text), 3)
     });
     assert_eq!(elects.collect::<BTreeSet<_>>().len(), 2, "both verdicts should occur");
+}
+
+#[test]
+fn the_reduction_loses_no_overtaking() {
+    assert!(agrees_with_brute_force(&builtin("stages-unordered"), 3));
+    assert!(agrees_with_brute_force(&builtin("stages-tracking"), 2));
+    // The last of three words may come first, but only if the search waits until all are sent.
+    let elects = (0..4).map(|forbidden| {
+        let text = format!(
+            "#![oriented] #![unordered]
+            fn main(id: Word) -> ! {{
+                if id == 1 {{
+                    send(Right, 0);
+                    let _ = receive(Left); send(Right, 1);
+                    let _ = receive(Left); send(Right, 2);
+                    announce(id);
+                }}
+                send(Right, 0);
+                send(Right, 0);
+                if id == 0 {{ assert!(receive(Left) != {forbidden}); }}
+                loop {{ let _ = receive(Left); }}
+            }}"
+        );
+        agrees_with_brute_force(&written(&text), 3)
+    });
+    assert_eq!(elects.collect_vec(), [false, false, false, true]);
 }
 
 fn failure_after(name: &str, from: &str, to: &str, n: usize) -> (Failure, Scenario) {
