@@ -46,7 +46,10 @@ fn a_range_gives_a_table() {
             "dijkstra-4,central,4,64,stabilizes,6",
         ]
     );
-    assert!(folder.read("a.svg").contains("dijkstra-4"));
+    let plot = folder.read("a.svg");
+    assert!(
+        plot.contains("dijkstra-4") && plot.contains("Not drawn: sizes that do not stabilize.")
+    );
     assert_eq!(
         folder.json("check three-bit -n 2..4 --scheduler all", 0)["results"][5]["worst_steps"],
         12

@@ -33,6 +33,8 @@ const MARKERS: [&str; 5] = [
 pub struct Plot {
     /// The heading.
     pub title: String,
+    /// A line below the panels; may be empty.
+    pub footnote: String,
     /// The caption of the horizontal axis.
     pub x_label: String,
     /// The caption of the vertical axis.
@@ -101,7 +103,8 @@ impl Plot {
         );
         let title =
             label(LEFT, 30.0, 1.3 * TEXT, Anchor::Start, &self.title).set("font-weight", "bold");
-        let mut document = canvas(width, height).add(title).add(y_label);
+        let footnote = label(LEFT, height + 10.0, TEXT, Anchor::Start, &self.footnote);
+        let mut document = canvas(width, height + 24.0).add(title).add(y_label).add(footnote);
 
         for (index, panel) in self.panels.iter().enumerate() {
             let left = LEFT + (index % columns) as f64 * (LEFT + panel_width);

@@ -119,8 +119,12 @@ fn plot(findings: &[Finding]) -> Plot {
         });
         Panel { title: format!("{scheduler} scheduler"), series: series.collect() }
     };
+    let any = |steps| findings.iter().any(|finding| finding.verdict.worst_steps() == steps);
+    let gaps = [(Some(0), "bounds of 0 steps"), (None, "sizes that do not stabilize")];
+    let gaps = gaps.into_iter().filter(|gap| any(gap.0)).map(|gap| gap.1).join(", and ");
     Plot {
         title: "Exact worst-case stabilization time".into(),
+        footnote: if gaps.is_empty() { gaps } else { format!("Not drawn: {gaps}.") },
         x_label: "cells, N".into(),
         y_label: "steps to the first legal state".into(),
         x_scale: Scale::Linear,

@@ -65,6 +65,7 @@ pub fn comparison_plot(rows: &[Comparison]) -> Plot {
     };
     Plot {
         title: "Messages for each node, with every node initiating (sampled)".into(),
+        footnote: String::new(),
         x_label: "nodes".into(),
         y_label: "messages / N".into(),
         x_scale: Scale::Log,
