@@ -1,6 +1,7 @@
 //! The self-checking testbench, and the runs of the reference model that it replays.
 
 use itertools::Itertools;
+use ringsmith_sim::bits::number;
 use ringsmith_sim::ring::{Batch, CellSet, RingError, Run, Scenario, Scheduler, State, Stimulus};
 use ringsmith_testbench::hardware::Hardware;
 
@@ -68,9 +69,9 @@ fn row(
         .chain((0..clocks).map(ticks))
         .chain([upset, true])
         .collect_vec();
-    let digits = lowest_first.chunks(4).rev().map(|bits| {
-        let digit = bits.iter().rfold(0, |digit, &bit| digit << 1 | usize::from(bit));
-        char::from(b"0123456789abcdef"[digit])
-    });
+    let digits = lowest_first
+        .chunks(4)
+        .rev()
+        .map(|bits| char::from(b"0123456789abcdef"[number(0..bits.len(), |at| bits[at]) as usize]));
     digits.chain(['\n']).collect()
 }

@@ -2,7 +2,7 @@
 
 pub(super) fn pack(bits: impl IntoIterator<Item = bool>) -> Vec<u8> {
     let bits: Vec<bool> = bits.into_iter().collect();
-    let byte = |bits: &[bool]| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
+    let byte = |bits: &[bool]| ringsmith_sim::bits::number(0..bits.len(), |at| bits[at]) as u8;
     bits.chunks(8).map(byte).collect()
 }
 

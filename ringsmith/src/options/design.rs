@@ -170,6 +170,13 @@ impl HardwareOptions {
         Ok(())
     }
 
+    /// Also refuses what only matters in Verilog that is written out.
+    pub fn for_election_run(&self) -> Result<()> {
+        self.for_election()?;
+        ensure!(self.name.is_none(), "`--name` changes nothing in an election's run");
+        Ok(())
+    }
+
     /// These options as they apply to a ring.
     pub fn for_ring(&self, arbiter: bool) -> Result<ring::Options> {
         ensure!(self.id_bits.is_none(), "`--id-bits` applies to elections, not to token rings");

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use ringsmith_sim::ring::Scheduler;
 use ringsmith_sim::typed;
 use ringsmith_testbench::campaign::slurm::{JobArray, Task};
@@ -144,8 +144,7 @@ fn ring_campaign(args: &Args) -> Result<Box<dyn Campaign>> {
 fn election_campaign(args: &Args, context: &Context) -> Result<Box<dyn Campaign>> {
     context.refuse_ring_options::<RingOptions>()?;
     context.refuse::<RtlOptions>("is for token rings; an election's own code is a `--program`")?;
-    args.hardware.for_election()?;
-    ensure!(args.hardware.name.is_none(), "`--name` changes nothing in an election's run");
+    args.hardware.for_election_run()?;
     let settings = ElectionSettings {
         n: args.design.size_or_default()?,
         id_bits: args.hardware.id_bits,

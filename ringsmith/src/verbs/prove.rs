@@ -2,14 +2,13 @@
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use ringsmith_sim::files::{self, OutputFile};
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_sim::scenario;
 use ringsmith_sim::table::Table;
-use ringsmith_testbench::prove::{Design, Findings, Outcome as Answer};
+use ringsmith_testbench::prove::{Design, Findings, Limits, Outcome as Answer};
 use ringsmith_testbench::prove::{Property, ProveError, Question, Stop};
 use ringsmith_testbench::tools::cache::Key;
 use serde_json::json;
@@ -18,8 +17,6 @@ use crate::context::{Context, Outcome};
 use crate::options::design::{DesignOptions, HardwareOptions, Named};
 use crate::options::proof::LimitOptions;
 use crate::options::rtl::RtlOptions;
-
-const DEFAULT_TIME: Duration = Duration::from_secs(600);
 
 /// Prove a ring's Verilog from every state, and find its exact recovery time
 #[derive(clap::Args)]
@@ -74,7 +71,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
     let design = Design::read(&hardware)?;
     let question = Question { scheduler, with_wait: args.wait };
-    let findings = design.prove(question, args.limits.limits(DEFAULT_TIME)).map_err(with_advice)?;
+    let findings =
+        design.prove(question, args.limits.limits(Limits::default().time)).map_err(with_advice)?;
     // Named after the job, so that a counterexample replaces no other file.
     let job = hardware.verilog().add_to(Key::new("proof").with(format!("{ring} {question:?}")));
     let stem = PathBuf::from(format!("counterexample-{}", &job.digest()[..8]));

@@ -65,7 +65,7 @@ impl Design {
     /// Writes the run as a VCD of the ports and flip-flops, with the values that the gates have.
     pub fn write_vcd(&self, trace: &Trace, path: &Path) -> Result<(), FileError> {
         let ring = self.ring();
-        let (n, clocks) = (ring.n(), self.ticks.len().max(1));
+        let (n, clocks) = (ring.n(), ring.clocks());
         let ports =
             [("clk", clocks), (ring.input_name(), n), (ring.output_name(), n), ("legal", 1)];
         let mut waveform = Waveform::create(path)?;

@@ -87,17 +87,9 @@ impl Bus {
     /// The bus's model must be alive, and no other thread may be changing it.
     #[inline(always)]
     pub(crate) unsafe fn read(&self, frame: &mut [u64]) {
-        if let Some(first) = self.alike.first() {
-            return with_size(
-                first.bytes,
-                #[inline(always)]
-                |bytes| {
-                    for (piece, value) in self.alike.iter().zip(frame) {
-                        // SAFETY: every address is within one of that model's variables.
-                        *value = unsafe { Piece { bytes, ..*piece }.load() };
-                    }
-                },
-            );
+        if !self.alike.is_empty() {
+            // SAFETY: every address is within one of that model's variables.
+            return self.each_alike(frame, |piece, value| *value = unsafe { piece.load() });
         }
         for (word, value) in self.words.iter().zip(frame) {
             // SAFETY: every address is within one of that model's variables.
@@ -117,17 +109,10 @@ impl Bus {
     /// The bus's model must be alive, and no other thread may be using it.
     #[inline(always)]
     pub(crate) unsafe fn write(&self, frame: impl IntoIterator<Item = u64>) {
-        if let Some(first) = self.alike.first() {
-            return with_size(
-                first.bytes,
-                #[inline(always)]
-                |bytes| {
-                    for (piece, value) in self.alike.iter().zip(frame) {
-                        // SAFETY: every address is within one of that model's variables.
-                        unsafe { Piece { bytes, ..*piece }.store(value & piece.mask) };
-                    }
-                },
-            );
+        if !self.alike.is_empty() {
+            // SAFETY: every address is within one of that model's variables.
+            return self
+                .each_alike(frame, |piece, value| unsafe { piece.store(value & piece.mask) });
         }
         for (word, value) in self.words.iter().zip(frame) {
             // SAFETY: every address is within one of that model's variables.
@@ -149,16 +134,18 @@ impl Bus {
             }
         }
     }
-}
 
-/// Has the compiler make a copy of `work` for each size of integer.
-#[inline(always)]
-fn with_size(bytes: u8, work: impl FnOnce(u8)) {
-    match bytes {
-        1 => work(1),
-        8 => work(8),
-        2 => work(2),
-        _ => work(4),
+    /// Has the compiler make a copy of the loop for each size of integer.
+    #[inline(always)]
+    fn each_alike<T>(&self, frame: impl IntoIterator<Item = T>, transfer: impl Fn(Piece, T)) {
+        let words = self.alike.iter().zip(frame);
+        let sized = |bytes, (piece, value): (&Piece, T)| transfer(Piece { bytes, ..*piece }, value);
+        match self.alike[0].bytes {
+            1 => words.for_each(|word| sized(1, word)),
+            8 => words.for_each(|word| sized(8, word)),
+            2 => words.for_each(|word| sized(2, word)),
+            _ => words.for_each(|word| sized(4, word)),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::num::NonZeroU32;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ringsmith_hdl::election::{IdWidth, compile};
 use ringsmith_sim::election::Scenario;
 use ringsmith_sim::election::view::{Diagram, Listing};
@@ -66,8 +66,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 /// The scenario, with the options that only hardware has.
 pub fn scenario(args: &Args) -> Result<Scenario> {
-    args.hardware.for_election()?;
-    ensure!(args.hardware.name.is_none(), "`--name` changes nothing in an election's run");
+    args.hardware.for_election_run()?;
     election::admit(args.design.size_or_default()?)?;
     let mut scenario = args.election_run.scenario(&args.design, &args.run)?;
     if args.hardware.id_bits.is_some() {
