@@ -115,7 +115,7 @@ fn the_example_in_the_manual_is_what_the_board_does() {
     let reply = talk(&mut powered_on(&three_bit()), &request);
     for frame in [hex(&request).join(" "), hex(&reply).join(" ")] {
         assert!(
-            include_str!("../../../docs/monitor.md").contains(&format!("`{frame}`")),
+            include_str!("../../../docs/formats.md").contains(&format!("`{frame}`")),
             "{frame}"
         );
     }

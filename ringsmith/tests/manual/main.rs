@@ -20,7 +20,7 @@ fn root() -> &'static Path {
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|path| path.extension().is_some_and(|it| it == "md"));
-    pages.chain([root().join("README.md")]).collect()
+    pages.chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name))).collect()
 }
 
 /// Each command, with the lines of output quoted after it.
@@ -69,12 +69,36 @@ fn the_commands_do_what_the_pages_say() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
+/// The anchors that a page's headings get on GitHub.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter(|line| line.starts_with('#'));
+    let is_kept = |c: &char| c.is_alphanumeric() || *c == '-';
+    let anchor = |heading: &str| {
+        heading
+            .trim_start_matches(['#', ' '])
+            .to_lowercase()
+            .replace(' ', "-")
+            .chars()
+            .filter(is_kept)
+            .collect()
+    };
+    headings.map(anchor).collect()
+}
+
 #[test]
 fn links_lead_somewhere() {
-    let link = regex::Regex::new(r"\]\(([^):#]+)[)#]").unwrap();
+    let link = regex::Regex::new(r"\]\(([^):#]*)#?([^):]*)\)").unwrap();
     for page in pages() {
-        for target in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&target[1]).exists(), "{}: {}", page.display(), &target[1]);
+        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            let (text, [file, anchor]) = found.extract();
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).contains(&anchor.into());
+            assert!(
+                target.exists() && (anchor.is_empty() || has_anchor()),
+                "{}: {text}",
+                page.display()
+            );
         }
     }
 }
