@@ -6,8 +6,10 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
+use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::terminal;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::output::stdout;
 
@@ -41,6 +43,17 @@ impl Context {
     /// Prints `json` under `--json`, and otherwise `text`, wrapped to fit the window.
     pub fn print(&self, json: &impl Serialize, text: impl Display) -> Result<()> {
         self.print_verbatim(json, terminal::wrap(&text.to_string()))
+    }
+
+    /// Prints a verdict, and with it what it assumed or left out.
+    pub fn conclude(
+        &self,
+        mut json: Value,
+        text: impl Display,
+        assumptions: &Assumptions,
+    ) -> Result<()> {
+        let text = assumptions.close(&mut json, text);
+        self.print(&json, text)
     }
 
     /// Like [`print`](Self::print), for text that a program may read. It ends in one newline.

@@ -4,19 +4,15 @@
 
 #![cfg_attr(target_family = "wasm", allow(dead_code, reason = "some is for the terminal alone"))]
 
-pub mod assumptions;
 pub mod bits;
 pub mod election;
-pub mod files;
-pub mod plot;
-pub mod progress;
 pub mod ring;
 pub mod scenario;
-#[cfg(not(target_family = "wasm"))]
-mod screen;
-pub mod table;
-pub mod terminal;
-pub mod typed;
-pub mod waveform;
 
-pub use {ringsmith_gates as gates, ringsmith_rules as rules};
+pub use ringsmith_gates as gates;
+#[cfg(not(target_family = "wasm"))]
+use ringsmith_io::screen;
+#[cfg(not(target_family = "wasm"))]
+pub use ringsmith_io::waveform;
+pub use ringsmith_io::{assumptions, files, plot, progress, table, terminal, typed};
+pub use ringsmith_rules as rules;

@@ -226,7 +226,7 @@ impl Design {
             Self::Ring(model) => {
                 let ring = description(model)?;
                 ring.ensure_assumptions_hold()?;
-                ring_board(&ring, model.is_arbiter(), fittings)
+                ring_board(&ring, fittings)
             }
             Self::Election(election) => {
                 Ok(election_board(&election.hardware()?, &election.contest, fittings))

@@ -161,9 +161,7 @@ pub(super) fn assumptions(hardware: &Hardware, figures: &[Figure]) -> Assumption
     if hardware.shares_source_with_model() {
         notes.add("the Verilog and the model come from one rule file");
     }
-    if ring.is_arbiter() {
-        notes.add("each client releases its grant sooner or later");
-    }
+    notes.extend(ring.driver(Scheduler::Distributed).fairness());
     if ring.has_own_clocks() {
         notes.add("flip-flops are ideal: there is no metastability and no skew");
     }

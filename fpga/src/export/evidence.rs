@@ -94,5 +94,5 @@ fn sample_recovery(ring: &RingModel, scheduler: Scheduler) -> Result<Option<u64>
 }
 
 fn holds_grant(ring: &RingModel, frame: &[u64]) -> bool {
-    ring.is_arbiter() && frame[frame.len() - ring.plane_words()..].iter().any(|&word| word != 0)
+    frame[ring.frame_layout().early_outputs].iter().any(|&word| word != 0)
 }

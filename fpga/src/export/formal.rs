@@ -41,7 +41,7 @@ pub(super) fn common_files(hardware: &Hardware) -> [(String, String); 4] {
         taps,
         state,
         ("OWNERS", wrapped(owners.into_iter().rev()).join("\n")),
-        ("MARK", if ring.is_arbiter() { "grant" } else { "token" }.into()),
+        ("MARK", ring.output_name().into()),
         ("FIRSTOUTPUT", if ring.has_token() { "result[N-1:0]" } else { "0" }.into()),
         ("LEGAL", legality(ring)),
         ("GOAL", goal(ring)),

@@ -109,7 +109,7 @@ impl Block {
         Self::admit(ring.n())?;
         let described = description(ring)?;
         described.ensure_assumptions_hold()?;
-        let options = Options { name: name.map(str::to_owned), style, arbiter: ring.is_arbiter() };
+        let options = Options { name: name.map(str::to_owned), style, ..Options::default() };
         let hardware = &Hardware::generated(ring, style, name)?;
         let name = hardware.verilog().top();
 

@@ -56,7 +56,7 @@ impl RingBoard {
 
     /// The bytes that the board must send for each step, which bound the rate of steps.
     pub fn bytes_per_step(&self) -> usize {
-        self.observed_bytes() * (1 + usize::from(self.ring.is_arbiter()))
+        self.observed_bytes() * (1 + usize::from(self.ring.has_early_outputs()))
     }
 
     /// Lets the ring run at the board's full speed with one step's `input`, until [`Self::stop`].
@@ -209,7 +209,7 @@ impl Device for RingBoard {
         frames: &mut [u64],
     ) -> Result<(), MonitorError> {
         // An arbiter's grant follows its requests at once, so it is read before the edge too.
-        let moments: &[bool] = if self.ring.is_arbiter() { &[false, true] } else { &[true] };
+        let moments: &[bool] = if self.ring.has_early_outputs() { &[false, true] } else { &[true] };
         let inputs = inputs.chunks(self.ring.input_words()).take(steps);
         let looks = (inputs.cartesian_product(moments))
             .map(|(input, &after_edge)| Look { control: self.control(input), after_edge })

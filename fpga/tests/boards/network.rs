@@ -5,7 +5,7 @@ use ringsmith_fpga::network::{Report, Trial};
 use ringsmith_fpga::virtual_board::Configured;
 use ringsmith_hdl::board::{NODE_CABLE, TOP};
 use ringsmith_sim::election::{Protocol, Scenario};
-use ringsmith_sim::ring::RingModel;
+use ringsmith_sim::ring::{Additions, RingModel};
 use ringsmith_testbench::tools::Verilog;
 use ringsmith_testbench::verilator::Effort;
 
@@ -56,8 +56,10 @@ fn a_ring_of_cells_heals_and_a_wrong_cell_is_caught() {
 
 #[test]
 fn protected_cells_with_a_reset_span_boards_too() {
-    let ring =
-        RingModel::new("multi-clock", 2, None).unwrap().with_protection().unwrap().with_reset();
+    let ring = RingModel::new("multi-clock", 2, None)
+        .unwrap()
+        .with(Additions { protect: true, reset: true, ..Additions::default() })
+        .unwrap();
     let report = trial(1, 1.5).of_cells(&boards(&Design::Ring(ring.clone())), &ring).unwrap();
     assert_eq!((report.episodes.len(), &report.failure), (9, &None), "{report:#?}");
 }

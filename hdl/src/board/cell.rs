@@ -27,7 +27,7 @@ pub fn cell_board(ring: &Ring, index: usize, fittings: &Fittings) -> Result<Desi
     let (on, off) = (Expr::bit_constant(true), Expr::bit_constant(false));
     let pace = Timer::new((fittings.clock_hz / MOVES_PER_SECOND).max(2));
     let mut go = top.block(&pace, "pace", &[("advance", on), ("restart", off)])["strobe"].clone();
-    let state_bits = ring.fields(false)?.iter().map(|field| field.width).sum::<usize>();
+    let state_bits = ring.model().planes();
     let monitor = fittings.monitor.as_ref().map(|it| top.monitor(it, &[], state_bits + 1));
     if let Some(monitor) = &monitor {
         go = monitor["hosted"].mux(&(monitor["step"].clone() | monitor["run"].clone()), &go);
@@ -35,17 +35,17 @@ pub fn cell_board(ring: &Ring, index: usize, fittings: &Fittings) -> Result<Desi
 
     let mut inputs = top.link_inputs(link_roles(CELL_CABLE));
     inputs.extend([("first", Expr::bit_constant(index == 0)), ("go", top.module.wire("go", go))]);
-    if ring.wrapped_model(false)?.additions().reset {
+    if ring.model().has_reset() {
         inputs.push(("reset", top.first_clock()));
     }
     let outputs = top.instance(&cell, "cell", &inputs);
-    top.link_outputs(link_roles(CELL_CABLE), |name| {
-        outputs[name.trim_start_matches("right_")].clone()
-    });
+    let signal_on = |pin: &str| outputs[pin.trim_start_matches("right_")].clone();
+    top.link_outputs(link_roles(CELL_CABLE), signal_on);
     if let Some(monitor) = &monitor {
         top.observe(monitor, [outputs["state"].clone(), outputs["token"].clone()]);
     }
-    let shown = ["token", "t", "phase"];
-    Ok(top
-        .finish(|led| shown.get(led).map_or(Expr::bit_constant(false), |&it| outputs[it].clone())))
+    // The LEDs show the token, and then what the cell sends, the last wire first.
+    let sent = CELL_CABLE.iter().rev().map(|wire| signal_on(&wire.right.to_string()));
+    let shown: Vec<_> = [outputs["token"].clone()].into_iter().chain(sent).collect();
+    Ok(top.finish(|led| shown.get(led).cloned().unwrap_or(Expr::bit_constant(false))))
 }

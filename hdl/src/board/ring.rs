@@ -25,12 +25,12 @@ struct Drive {
     mask: Expr,
 }
 
-/// The board design that holds `ring`, bare or as an arbiter.
+/// The board design that holds `ring`.
 ///
 /// With a monitor, the ring must be within the limits of [`super::protocol`].
-pub fn ring_board(ring: &Ring, is_arbiter: bool, fittings: &Fittings) -> Result<Design, Error> {
-    let design = ring.instrumented(&format!("{TOP}_ring"), is_arbiter)?;
-    Ok(assemble(design, &ring.wrapped_model(is_arbiter)?, fittings))
+pub fn ring_board(ring: &Ring, fittings: &Fittings) -> Result<Design, Error> {
+    let design = ring.instrumented(&format!("{TOP}_ring"))?;
+    Ok(assemble(design, ring.model(), fittings))
 }
 
 fn state_bits(ring: &RingModel) -> usize {
@@ -61,7 +61,7 @@ fn assemble(design: Design, ring: &RingModel, fittings: &Fittings) -> Design {
         inputs.push((port.name, top.module.wire(&name, value)));
     }
     inputs.extend([("tick", top.module.wire("tick", drive.tick)), ("flip", flip)]);
-    if ring.additions().reset {
+    if ring.has_reset() {
         inputs.push(("reset", top.first_clock()));
     }
     let outputs = top.instance(&ring_module, "ring", &inputs);
@@ -109,7 +109,8 @@ fn demonstrate(top: &mut Top, ring: &RingModel, fittings: &Fittings) -> Drive {
     // heal only if their cells do not all move at once.
     let heals_under = |scheduler| ring.shown().failure_under(scheduler).is_none();
     let needs_turns = !heals_under(Scheduler::Synchronous) && heals_under(Scheduler::Central);
-    let input = if ring.is_arbiter() || needs_turns {
+    let scheduler = if needs_turns { Scheduler::Distributed } else { Scheduler::Synchronous };
+    let input = if !ring.driver(scheduler).ties_go_high() {
         let copies =
             (0..ring.n()).step_by(8).map(|cell| demo["noise"].resize(8.min(ring.n() - cell)));
         lowest_first(copies)

@@ -1,7 +1,13 @@
 //! The logic that turns a ring's cell into one way of an arbiter.
 
+use ringsmith_rules::Algorithm;
+
 use crate::netlist::{Design, Direction, Module};
 use crate::primitives::*;
+
+/// What the header says of it.
+pub(super) const NOTE: &str = "A grant keeps its cell from moving, so recovery also needs every \
+    grant to be released in the end. `ringsmith prove --arbiter` decides exclusion and the wait.";
 
 #[derive(LogicBlock, Default)]
 struct Arbiter {
@@ -17,6 +23,8 @@ struct Arbiter {
 impl Logic for Arbiter {
     #[hdl_gen]
     fn update(&mut self) {
+        comment!("port req: keep high for as long as the grant is needed");
+        comment!("port grant: follows `req` within the clock, without a register");
         comment!("A grant starts only where the cell could move, and keeps it from moving.");
         self.grant.next =
             self.req.val() & self.token.val() & (self.enabled.val() | self.granted.q.val());
@@ -36,4 +44,9 @@ pub(super) fn add_to(cell: &mut Module) {
     cell.ports.sort_by_key(|port| port.direction == Direction::Output);
     cell.wires.extend(arbiter.wires);
     cell.registers.extend(arbiter.registers);
+}
+
+/// Where a token is always enabled, `granted` decides nothing.
+pub(super) fn idle_register(algorithm: &Algorithm) -> Option<&'static str> {
+    (algorithm.token == Some(algorithm.enabled)).then_some("granted")
 }

@@ -1,9 +1,8 @@
 //! The comment that opens a ring's Verilog. It claims only what has been shown.
 
 use itertools::Itertools;
-use ringsmith_sim::ring::Additions;
 
-use super::{Options, Ring, Style};
+use super::{Options, Ring, Style, arbiter, protect, reset};
 
 const QUOTE_COLUMNS: usize = 92;
 const QUOTED_LINES: usize = 12;
@@ -18,28 +17,19 @@ pub(super) fn paragraphs(ring: &Ring, options: &Options) -> Vec<String> {
     } else {
         vec![format!("The ring `{}`, with {settings}.", model.name()), quoted(&summary)]
     };
-    let reset = if ring.additions.reset {
-        "It powers on as all zeros, and one clock edge with `reset` high gives the same.".into()
+    let reset = if model.has_reset() {
+        reset::NOTE.into()
     } else {
         format!(
             "There is no reset, and it powers on as all zeros. Add `--reset` if `{}` can be unknown \
              at the first clock edge, as is usual before a design's own reset: a simulator would \
              keep that unknown for ever.",
-            if options.arbiter { "req" } else { "go" }
+            model.input_name()
         )
     };
     paragraphs.extend([reset, model.shown().describe(model)]);
-    if ring.additions.protect {
-        let note = "Each flip-flop has three copies behind a vote, so one upset changes no output \
-                    but `upset`, and is gone after the next edge. `(* keep *)` stops Yosys from \
-                    merging the copies; with another tool, check its count of flip-flops.";
-        paragraphs.push(note.into());
-    }
-    if options.arbiter {
-        let note = "A grant keeps its cell from moving, so recovery also needs every grant to be \
-                    released in the end. `ringsmith prove --arbiter` decides exclusion and the wait.";
-        paragraphs.push(note.into());
-    }
+    paragraphs.extend(model.is_protected().then(|| protect::NOTE.into()));
+    paragraphs.extend(model.is_arbiter().then(|| arbiter::NOTE.into()));
     if ring.is_compiled() {
         paragraphs.push(
             "The cell is compiled from the rules, so it shares its source with the model.".into(),
@@ -72,10 +62,10 @@ fn command(ring: &Ring, options: &Options) -> String {
         None => identity.design,
     };
     let params = identity.params.iter().map(|(name, value)| format!(" --param {name}={value}"));
-    let additions = Additions { arbiter: options.arbiter, ..ring.additions };
+
     let flags = [
         identity.states.map(|states| format!(" --states {states}")),
-        Some(additions.options().map(|option| format!(" {option}")).collect()),
+        Some(identity.additions.options().map(|option| format!(" {option}")).collect()),
         (options.style != Style::default()).then(|| format!(" --style {}", options.style.name())),
         options.name.as_ref().map(|name| format!(" --name {name}")),
     ];

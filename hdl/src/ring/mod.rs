@@ -22,7 +22,7 @@ mod vector;
 mod wiring;
 
 use ringsmith_rules::names::module_prefix;
-use ringsmith_sim::ring::{Additions, RingModel};
+use ringsmith_sim::ring::RingModel;
 
 use self::cells::{CATALOGUE, Description};
 use self::vector::Layout;
@@ -60,31 +60,22 @@ impl Style {
     }
 }
 
-/// Choices that change the Verilog but not the algorithm.
+/// Choices about the Verilog.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Options {
     /// The top module's name, and the prefix of the cell's. See [`Ring::top_name`].
     pub name: Option<String>,
     /// How the cells are laid out.
     pub style: Style,
-    /// Whether the ports are `req` and `grant` in place of `go` and `token`.
+    /// Wraps the ring as an arbiter, with the ports `req` and `grant`, unless its model is one.
     pub arbiter: bool,
-}
-
-/// One of a cell's registers.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Field {
-    /// Its name.
-    pub name: String,
-    /// The number of bits.
-    pub width: usize,
 }
 
 /// A ring algorithm at one size.
 #[derive(Debug, Clone)]
 pub struct Ring {
     model: RingModel,
-    additions: Additions,
+
     hand_written: Option<&'static Description>,
 }
 
@@ -94,12 +85,11 @@ impl Ring {
         Ok(Self::of(&RingModel::new(name, cells, states)?))
     }
 
-    /// The hardware for a model's ring, with its protection and its reset if it has them.
-    /// [`Options`] says whether it is wrapped.
+    /// The hardware for a model, with all its additions.
     pub fn of(model: &RingModel) -> Self {
         let is_builtin = model.algorithm().file.is_builtin();
         let hand_written = CATALOGUE.iter().find(|it| is_builtin && it.name == model.name());
-        Self { model: model.bare(), additions: model.additions(), hand_written }
+        Self { model: model.clone(), hand_written }
     }
 
     /// The ring that it stands for.
@@ -132,21 +122,9 @@ impl Ring {
 
     /// The top module's name: the one chosen, or else such as `three_bit_ring`.
     pub fn top_name(&self, options: &Options) -> String {
-        let kind = if options.arbiter { "arbiter" } else { "ring" };
-        options
-            .name
-            .clone()
-            .unwrap_or_else(|| format!("{}_{kind}", module_prefix(self.model.name())))
-    }
-
-    /// A cell's registers, in the order in which the instrumented ring packs them.
-    pub fn fields(&self, arbiter: bool) -> Result<Vec<Field>, Error> {
-        let mut cell = self.cell(arbiter)?;
-        if self.additions.protect {
-            protect::triplicate(&mut cell, None);
-        }
-        let registers = cell.registers.into_iter();
-        Ok(registers.map(|it| Field { width: it.next.width(), name: it.name }).collect())
+        let noun = if options.arbiter { "arbiter" } else { self.model.noun() };
+        let usual = || format!("{}_{noun}", module_prefix(self.model.name()));
+        options.name.clone().unwrap_or_else(usual)
     }
 
     /// The ring as one Verilog file.
@@ -156,8 +134,10 @@ impl Ring {
 
     /// The ring as a netlist.
     pub fn design(&self, options: &Options) -> Result<Design, Error> {
-        let name = self.top_name(options);
-        let cell = self.cell(options.arbiter)?;
+        if options.arbiter && !self.model.is_arbiter() {
+            return Self::of(&self.model.clone().with_arbiter()?).design(options);
+        }
+        let (name, cell) = (self.top_name(options), self.cell()?);
         let mut design = match options.style {
             Style::Chain => self.chain(&name, cell),
             Style::Vector if self.has_own_clocks() => {
@@ -167,10 +147,10 @@ impl Ring {
             }
             Style::Vector => vector::widen(&name, &cell, self.cells(), Layout::ByCell),
         };
-        if self.additions.protect {
-            protect::add_to(&mut design, self.idle_register());
+        if self.model.is_protected() {
+            protect::add_to(&mut design, arbiter::idle_register(self.model.algorithm()));
         }
-        if self.additions.reset {
+        if self.model.has_reset() {
             reset::add_to(&mut design);
         }
         design.check_name(&name)?;
@@ -181,30 +161,19 @@ impl Ring {
     /// The vector style on one clock, with test access to every flip-flop. Its top is called `name`.
     ///
     /// It has three more ports. Cell `i` holds while `tick[i]` is low. `state` shows every
-    /// flip-flop, as N bits for each bit of each of [`Ring::fields`], lowest first. `flip` inverts
+    /// flip-flop, as N bits for each bit of each of the model's fields, lowest first. `flip` inverts
     /// those bits at the next edge, whatever `tick` is.
-    pub fn instrumented(&self, name: &str, arbiter: bool) -> Result<Design, Error> {
-        let mut cell = self.cell(arbiter)?;
-        if self.additions.protect {
+    pub fn instrumented(&self, name: &str) -> Result<Design, Error> {
+        let mut cell = self.cell()?;
+        if self.model.is_protected() {
             protect::triplicate(&mut cell, None);
         }
         instrument::add_test_access(&mut cell);
         let mut design = vector::widen(name, &cell, self.cells(), Layout::ByPlane);
-        if self.additions.reset {
+        if self.model.has_reset() {
             reset::add_to(&mut design);
         }
         Ok(design)
-    }
-
-    /// The model of what [`Self::design`] makes.
-    pub fn wrapped_model(&self, arbiter: bool) -> Result<RingModel, Error> {
-        Ok(self.model.clone().with(Additions { arbiter, ..self.additions })?)
-    }
-
-    /// Where a token is always enabled, an arbiter's `granted` decides nothing.
-    fn idle_register(&self) -> Option<&'static str> {
-        let algorithm = self.model.algorithm();
-        (algorithm.token == Some(algorithm.enabled)).then_some("granted")
     }
 
     fn chain(&self, name: &str, mut cell: Module) -> Design {
@@ -215,8 +184,8 @@ impl Ring {
         Design { header: vec![], modules: vec![cell, top] }
     }
 
-    fn cell(&self, with_arbiter: bool) -> Result<Module, Error> {
-        let algorithm = self.model.algorithm();
+    fn cell(&self) -> Result<Module, Error> {
+        let (algorithm, with_arbiter) = (self.model.algorithm(), self.model.is_arbiter());
         let mut cell = match self.hand_written {
             Some(description) => Design::default().lower(&*(description.cell)(algorithm), ""),
             None => compile::cell(algorithm, with_arbiter),
@@ -225,7 +194,6 @@ impl Ring {
             cell.doc = "One process.".into();
         }
         if with_arbiter {
-            self.model.clone().with_arbiter()?;
             arbiter::add_to(&mut cell);
         }
         // Recovery from spare codes depends on the encoding, which tools would otherwise choose.
@@ -233,8 +201,8 @@ impl Ring {
             register.attribute.get_or_insert("fsm_encoding = \"none\"");
         }
         wiring::prepare(&mut cell);
-        if self.additions.protect && protect::names_clash(&cell) {
-            return Err(self.unsupported("has a name that starts with `copy0_`, `copy1_` or `copy2_`, as protection's own do"));
+        if self.model.is_protected() && protect::names_clash(&cell) {
+            return Err(self.unsupported(protect::NAME_CLASH));
         }
         Ok(cell)
     }

@@ -4,6 +4,13 @@ use ringsmith_sim::ring::{COPIES, copy_name};
 
 use crate::netlist::{BinaryOp, Design, Expr, Module, ReduceOp, Register, Wire};
 
+/// What the header says of it.
+pub(super) const NOTE: &str = "Each flip-flop has three copies behind a vote, so one upset changes \
+    no output but `upset`, and is gone after the next edge. `(* keep *)` stops Yosys from merging \
+    the copies; with another tool, check its count of flip-flops.";
+/// What is wrong with a ring whose [`names_clash`].
+pub(super) const NAME_CLASH: &str =
+    "has a name that starts with `copy0_`, `copy1_` or `copy2_`, as protection's own do";
 const DOC: &str = "high while the copies of a register disagree, which the next edge mends";
 
 /// Protects every register, and gives every module above one the port `upset`.

@@ -2,6 +2,9 @@
 
 use crate::netlist::{Design, Expr};
 
+/// What the header says of it.
+pub(super) const NOTE: &str =
+    "It powers on as all zeros, and one clock edge with `reset` high gives the same.";
 const DOC: &str = "synchronous: gives every flip-flop its power-on value";
 
 /// Gives every register a reset, and every module above one the port `reset`.

@@ -42,7 +42,7 @@ pub(super) fn prepare(cell: &mut Module) {
             cell.expose(&Expr::net(name, port.width), "");
         }
     }
-    let is_arbiter = cell.port("req").is_some();
+
     for port in &mut cell.ports {
         port.doc = match (Role::of(port), port.name.as_str()) {
             (Role::First, _) => "high in cell 0 only".into(),
@@ -51,10 +51,7 @@ pub(super) fn prepare(cell: &mut Module) {
             (Role::Right(name), _) => format!("`{name}` of the cell after"),
             (_, "go") => "lets an enabled cell move at the next edge".into(),
             (_, "token") => "high while a cell holds a token".into(),
-            (_, "req") => "keep high for as long as the grant is needed".into(),
-            (_, "grant") if is_arbiter => {
-                "follows `req` within the clock, without a register".into()
-            }
+
             _ => port.doc.clone(),
         };
     }
@@ -63,8 +60,9 @@ pub(super) fn prepare(cell: &mut Module) {
 /// Whether a port of the cell is also one of the ring.
 pub(super) fn leaves_the_ring(cell: &Module, port: &Port) -> bool {
     let for_a_neighbour = cell.ports.iter().any(|it| Role::of(it).source() == Some(&port.name));
-    let behind_an_arbiter = port.name == "token" && cell.port("req").is_some();
-    Role::of(port) == Role::Bus && !for_a_neighbour && !behind_an_arbiter
+    // What takes over `go` from the outside, as an arbiter does, takes over `token` too.
+    let is_taken_over = port.name == "token" && cell.port("go").is_none();
+    Role::of(port) == Role::Bus && !for_a_neighbour && !is_taken_over
 }
 
 /// Declares `port`, which leaves the ring, as a bus of `top`.

@@ -20,10 +20,7 @@ fn snapshots() {
     let arbiter = Options { arbiter: true, ..Options::default() };
     insta::assert_snapshot!("vector", three_bit.verilog(&styled(Style::Vector)).unwrap());
     insta::assert_snapshot!("arbiter", three_bit.verilog(&arbiter).unwrap());
-    insta::assert_snapshot!(
-        "instrumented",
-        three_bit.instrumented("probed", false).unwrap().verilog()
-    );
+    insta::assert_snapshot!("instrumented", three_bit.instrumented("probed").unwrap().verilog());
 }
 
 #[test]

@@ -283,10 +283,9 @@ impl Lab for RingRun {
     }
 
     fn verilog(&self) -> Result<String> {
-        let options = Options { arbiter: self.ring().is_arbiter(), ..Options::default() };
         let ring = Ring::of(self.ring());
         ring.ensure_assumptions_hold()?;
-        Ok(ring.verilog(&options)?)
+        Ok(ring.verilog(&Options::default())?)
     }
 
     fn picture(&self) -> Result<String> {

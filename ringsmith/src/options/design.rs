@@ -1,10 +1,10 @@
-//! Which design a verb works on, and in which hardware form.
+//! Which design a verb works on.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
-use ringsmith_hdl::ring::{self, Style};
+
 use ringsmith_protocol::Builtin;
 use ringsmith_sim::election::Protocol;
 use ringsmith_sim::ring::{
@@ -12,6 +12,7 @@ use ringsmith_sim::ring::{
 };
 use ringsmith_sim::{files, rules, typed};
 
+use super::additions::AdditionOptions;
 use super::params::ParamOptions;
 use crate::output::note;
 
@@ -29,19 +30,10 @@ pub struct DesignOptions {
 
     /// K for dijkstra-k [default: N]
     #[arg(long, value_name = "K", value_parser = typed::number::<u32>)]
-    pub states: Option<u32>,
+    states: Option<u32>,
 
-    /// Wrap the ring as an arbiter with `req` and `grant` ports
-    #[arg(long)]
-    pub arbiter: bool,
-
-    /// Keep three copies of each flip-flop, so that one upset changes nothing; adds an `upset` output
-    #[arg(long)]
-    protect: bool,
-
-    /// Add a synchronous `reset` input
-    #[arg(long)]
-    reset: bool,
+    #[command(flatten)]
+    additions: AdditionOptions,
 
     /// Your own ring, as a rule file, in place of DESIGN
     #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "program"])]
@@ -89,26 +81,26 @@ pub enum Named<'a> {
     Program(&'a Path),
 }
 
+impl Named<'_> {
+    /// The built-in ring or election of this name, in any spelling.
+    pub fn built_in(text: &str) -> Result<Self> {
+        let rings = CATALOGUE.iter().map(|ring| (ring.name, Self::Ring(ring.name)));
+        let elections = Builtin::ALL.map(|it| (it.name(), Self::Election(it.name())));
+        Ok(typed::choice("design", text, rings.chain(elections), |(name, _)| name)?.1)
+    }
+}
+
 impl DesignOptions {
     /// The design, or `None` if it was left out.
     pub fn named(&self) -> Result<Option<Named<'_>>> {
-        let rings = || CATALOGUE.iter().map(|ring| ring.name);
         let named = match (&self.program, &self.design) {
             (Some(path), _) => Named::Program(path),
             _ if self.rules.is_some() => Named::Ring(self.rule_file()?.name()),
-            (None, Some(text)) => {
-                let name =
-                    typed::name("design", text, rings().chain(Builtin::ALL.map(Builtin::name)))?;
-                if rings().any(|ring| ring == name) {
-                    Named::Ring(name)
-                } else {
-                    Named::Election(name)
-                }
-            }
+            (None, Some(text)) => Named::built_in(text)?,
             (None, None) => return Ok(None),
         };
         if !matches!(named, Named::Ring(_)) {
-            ensure!(!self.arbiter, "`--arbiter` wraps a token ring, not an election");
+            ensure!(!self.additions().arbiter, "`--arbiter` wraps a token ring, not an election");
             if let Some(option) = self.additions().options().next() {
                 bail!("`{option}` is for rings; an election's node has a reset, and no protection");
             }
@@ -145,48 +137,47 @@ impl DesignOptions {
         Ok(self.size()?.unwrap_or(DEFAULT_SIZE))
     }
 
+    /// Refuses a size that is not the number of IDs listed.
+    pub fn ensure_size_suits(&self, ids: &[u32]) -> Result<()> {
+        let nodes = ids.len();
+        ensure!(self.size()?.is_none_or(|n| n == nodes), "`-n` disagrees with the {nodes} `--ids`");
+        Ok(())
+    }
+
     /// The model of the ring that DESIGN names.
     pub fn ring(&self) -> Result<RingModel> {
         let file = self.rule_file()?;
-        self.ring_of(self.size()?.unwrap_or(default_size(file, &self.params_for(file)?)))
-    }
-
-    /// The same with `n` cells.
-    pub fn ring_of(&self, n: usize) -> Result<RingModel> {
-        let file = self.rule_file()?;
-        Ok(self.wrapped(RingModel::from_rules(file, n, &self.params_for(file)?)?)?)
+        let (size, params) = (self.size()?, self.params_for(file)?);
+        let n = size.unwrap_or_else(|| default_size(file, &params));
+        Ok(RingModel::from_rules(file, n, &params)?.with(self.additions())?)
     }
 
     /// The ring at every size and with all the parameters given. Those that its file rules out are
     /// skipped with a note, if that leaves any.
     pub fn rings(&self) -> Result<Vec<RingModel>> {
         let file = self.rule_file()?;
-        let rings = self.sweep(file, &self.combinations(file)?)?;
-        Ok(rings.into_iter().map(|ring| self.wrapped(ring)).collect::<Result<_, _>>()?)
+        let rings = self.at_each_size(file, &self.combinations(file)?)?;
+        Ok(rings.into_iter().map(|ring| ring.with(self.additions())).collect::<Result<_, _>>()?)
     }
 
     /// Like [`rings`](Self::rings), for another file, and with its own parameters.
     pub fn rings_of(&self, file: &RuleFile) -> Result<Vec<RingModel>> {
-        self.sweep(file, &[Params::new()])
+        self.at_each_size(file, &[Params::new()])
     }
 
-    fn sweep(&self, file: &RuleFile, combinations: &[Params]) -> Result<Vec<RingModel>> {
+    fn at_each_size(&self, file: &RuleFile, combinations: &[Params]) -> Result<Vec<RingModel>> {
         let default = [combinations.first().map_or(DEFAULT_SIZE, |it| default_size(file, it))];
         let sizes = self.sizes().unwrap_or(&default);
         let cases = combinations.iter().flat_map(|params| sizes.iter().map(move |&n| (n, params)));
         those_allowed(cases.map(|(n, params)| RingModel::from_rules(file, n, params)))
     }
 
-    fn wrapped(&self, ring: RingModel) -> Result<RingModel, RingError> {
-        ring.with(self.additions())
-    }
-
     fn additions(&self) -> Additions {
-        Additions { arbiter: self.arbiter, protect: self.protect, reset: self.reset }
+        self.additions.into()
     }
 
     /// The rules that DESIGN or `--rules` names.
-    pub fn rule_file(&self) -> Result<&RuleFile> {
+    fn rule_file(&self) -> Result<&RuleFile> {
         if let Some(file) = self.rule_file.get() {
             return Ok(file);
         }
@@ -213,7 +204,7 @@ impl DesignOptions {
     }
 
     /// The one value given to each of the parameters of `file`.
-    pub fn params_for(&self, file: &RuleFile) -> Result<Params> {
+    fn params_for(&self, file: &RuleFile) -> Result<Params> {
         match self.combinations(file)?.as_slice() {
             [params] => Ok(params.clone()),
             _ => bail!(ONE_VALUE),
@@ -254,14 +245,12 @@ impl DesignOptions {
     ) -> Self {
         let named = self.design.is_some() || self.program.is_some() || self.rules.is_some();
         let same = !named || matches!(self.named(), Ok(Some(Named::Ring(name))) if name == design);
-        let Additions { arbiter, protect, reset } = self.additions().union(additions);
+
         Self {
             design: if named { self.design.clone() } else { Some(design.into()) },
             sizes: self.sizes.clone().or(Some(Sizes(vec![n]))),
             states: self.states.or(states.filter(|_| same)),
-            arbiter,
-            protect,
-            reset,
+            additions: self.additions().union(additions).into(),
             ..self.clone()
         }
     }
@@ -294,50 +283,4 @@ pub(super) fn those_allowed<T>(
 fn default_size(file: &RuleFile, params: &Params) -> usize {
     let is_allowed = |&n: &usize| !matches!(file.at(n, params), Err(rules::Error::Unmet { .. }));
     (2..=DEFAULT_SIZE).rev().find(is_allowed).unwrap_or(DEFAULT_SIZE)
-}
-
-/// The form that the hardware takes.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Hardware")]
-pub struct HardwareOptions {
-    /// Name of the top module, and prefix of the others
-    #[arg(long, value_name = "NAME")]
-    pub name: Option<String>,
-
-    /// `chain`: N instances of a cell. `vector`: N-bit registers, which simulate faster [default: chain]
-    #[arg(long, value_name = "S", value_parser = style)]
-    pub style: Option<Style>,
-
-    /// Width of an election's IDs in hardware, 8 or 16 [default: the smaller that fits]
-    #[arg(long, value_name = "B", value_parser = typed::number::<usize>)]
-    pub id_bits: Option<usize>,
-}
-
-fn style(text: &str) -> Result<Style> {
-    Ok(typed::choice("style", text, Style::ALL, Style::name)?)
-}
-
-impl HardwareOptions {
-    /// Refuses what only a ring can have.
-    pub fn for_election(&self) -> Result<()> {
-        ensure!(self.style.is_none(), "`--style` applies to token rings, not to elections");
-        Ok(())
-    }
-
-    /// Also refuses what only matters in Verilog that is written out.
-    pub fn for_election_run(&self) -> Result<()> {
-        self.for_election()?;
-        ensure!(self.name.is_none(), "`--name` changes nothing in an election's run");
-        Ok(())
-    }
-
-    /// These options as they apply to a ring.
-    pub fn for_ring(&self, arbiter: bool) -> Result<ring::Options> {
-        ensure!(self.id_bits.is_none(), "`--id-bits` applies to elections, not to token rings");
-        Ok(ring::Options {
-            name: self.name.clone(),
-            style: self.style.unwrap_or_default(),
-            arbiter,
-        })
-    }
 }

@@ -45,10 +45,7 @@ impl clap::FromArgMatches for ParamOptions {
 }
 
 fn setting(text: &str) -> Result<(String, String)> {
-    let sides = text.split_once('=').map(|(name, value)| (name.trim(), value.trim()));
-    let sides = sides.filter(|(name, value)| !name.is_empty() && !value.is_empty());
-    let (name, value) =
-        sides.with_context(|| format!("`--param` takes NAME=VALUE, not `{text}`"))?;
+    let (name, value) = super::values::setting("--param", "NAME=VALUE", text)?;
     Ok((name.into(), value.into()))
 }
 

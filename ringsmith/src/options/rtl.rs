@@ -8,8 +8,12 @@ use ringsmith_sim::typed;
 use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::{FileList, PortMap, StatePath, Verilog};
 
-use super::design::HardwareOptions;
+use super::hardware::HardwareOptions;
 use super::params::ParamOptions;
+use super::values::setting;
+
+/// The roles of `--port` that may be typed in any letter case. A rule file can add others.
+const ROLES: [&str; 7] = ["clk", "go", "token", "req", "grant", "reset", "reset_n"];
 
 /// Sources, and how to read them.
 #[derive(clap::Args)]
@@ -59,7 +63,7 @@ pub struct RtlOptions {
 impl RtlOptions {
     /// The user's Verilog if there is any, and otherwise what `gen` prints for `ring`.
     pub fn hardware(&self, ring: &RingModel, form: &HardwareOptions) -> Result<Hardware> {
-        let generated = form.for_ring(ring.is_arbiter())?;
+        let generated = form.for_ring()?;
         let Some(verilog) = self.verilog_beside(|name| ring.algorithm().file.has_param(name))?
         else {
             return Ok(Hardware::generated(ring, generated.style, generated.name.as_deref())?);
@@ -97,10 +101,8 @@ impl RtlOptions {
         }
         for (name, value) in self.params.iter() {
             verilog = if is_a_rule_parameter(name) {
-                let (sign, digits) =
-                    value.strip_prefix('-').map_or((1, value), |digits| (-1, digits));
                 let one = || format!("with your own Verilog, `--param {name}` takes one number");
-                verilog.offering(name, sign * typed::number::<i64>(digits).with_context(one)?)
+                verilog.offering(name, typed::integer(value).with_context(one)?)
             } else {
                 verilog.with_parameter(name, value)?
             };
@@ -113,8 +115,7 @@ impl RtlOptions {
         let mut ports = PortMap::default();
         for text in &self.port {
             let (role, name) = setting("--port", "ROLE=NAME", text)?;
-            let standard = ["clk", "go", "token", "req", "grant", "reset", "reset_n"];
-            let standard = standard.into_iter().find(|known| known.eq_ignore_ascii_case(role));
+            let standard = ROLES.into_iter().find(|known| known.eq_ignore_ascii_case(role));
             ports = ports.with_port(standard.unwrap_or(role), name)?;
         }
         for text in &self.tie {
@@ -137,12 +138,6 @@ impl RtlOptions {
         }
         Ok(Some(path))
     }
-}
-
-fn setting<'a>(option: &str, form: &str, text: &'a str) -> Result<(&'a str, &'a str)> {
-    let sides = text.split_once('=').map(|(name, value)| (name.trim(), value.trim()));
-    let sides = sides.filter(|(name, value)| !name.is_empty() && !value.is_empty());
-    sides.with_context(|| format!("`{option}` takes {form}, not `{text}`"))
 }
 
 /// A number as it is typed anywhere else, or as Verilog writes it.

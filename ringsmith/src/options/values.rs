@@ -28,6 +28,13 @@ pub fn seconds(text: &str) -> Result<Duration> {
         .ok_or(anyhow!("write from 0.001 to 1e6 seconds, such as 2.5"))
 }
 
+/// The two sides of a value of `option` that should have the `form` `NAME=VALUE`.
+pub fn setting<'a>(option: &str, form: &str, text: &'a str) -> Result<(&'a str, &'a str)> {
+    let sides = text.split_once('=').map(|(name, value)| (name.trim(), value.trim()));
+    let sides = sides.filter(|(name, value)| !name.is_empty() && !value.is_empty());
+    sides.with_context(|| format!("`{option}` takes {form}, not `{text}`"))
+}
+
 /// Reads a baud rate.
 pub fn baud(text: &str) -> Result<u32> {
     let baud = typed::number(text)?;

@@ -8,11 +8,13 @@ use ringsmith_testbench::campaign::{
 };
 
 use crate::context::{Context, Outcome};
-use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::design::{DesignOptions, Named};
+use crate::options::hardware::HardwareOptions;
+use crate::options::init::Init;
 use crate::options::results::ResultOptions;
-use crate::options::ring_run::start_of;
 use crate::options::rtl::RtlOptions;
 use crate::options::run::DEFAULT_SEED;
+use crate::options::scheduler;
 use crate::options::sharing::{SharingOptions, width};
 use crate::verdict::campaign;
 
@@ -57,8 +59,7 @@ struct SizeOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rings")]
 struct RingOptions {
-    /// Who moves: `synchronous`, `central` or `distributed` [default: synchronous]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", help = scheduler::help_for_one())]
     scheduler: Option<Scheduler>,
 
     /// Length of each scenario [default: 16N, and at least 1000]
@@ -111,9 +112,10 @@ fn ring_campaign(args: &Args) -> Result<Box<dyn Campaign>> {
         recover_within: args.ring.recover_within,
         further: args.ring.scheduler.is_none(),
     };
-    let init = &args.ring.init[..];
-    let is_random = matches!(init, [only] if only.trim().eq_ignore_ascii_case("random"));
-    let start = start_of(init, &ring, settings.scheduler, settings.seed)?.filter(|_| !is_random);
+    let init = Init(&args.ring.init);
+    let start = init.state(&ring, settings.scheduler, settings.seed)?;
+    // With no start, each scenario draws its own.
+    let start = start.filter(|_| !init.is_all_random());
     let hardware = args.rtl.hardware(&ring, &args.hardware)?;
     Ok(Box::new(RingCampaign::starting(&hardware, &settings, start)?))
 }

@@ -61,7 +61,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     };
     let failures: String = rows.iter().filter_map(failed).collect();
     let verdict = if failures.is_empty() { "pass" } else { "fail" };
-    let mut json = json!({ "verdict": verdict, "seed": seed, "samples": samples, "results": rows });
+    let json = json!({ "verdict": verdict, "seed": seed, "samples": samples, "results": rows });
     let table = comparison_table(&rows);
     let assumptions = Assumptions::from_iter([
         "every node initiated, no ports were swapped, and the IDs were 0 to N-1",
@@ -77,8 +77,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
              mean with 95% confidence. \
              adversarial: the worst of those and of the orders built to be hard.\n{failures}"
         );
-        let text = assumptions.close(&mut json, text);
-        context.print(&json, text)?;
+        context.conclude(json, text, &assumptions)?;
     }
     Ok(Outcome::passed_if(failures.is_empty()))
 }

@@ -15,7 +15,8 @@ use ringsmith_testbench::tools::ice40;
 use serde_json::{Value, json};
 
 use crate::context::{Context, Outcome};
-use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::design::{DesignOptions, Named};
+use crate::options::hardware::HardwareOptions;
 use crate::options::proof::{Stage, TimeLimit};
 use crate::options::rtl::RtlOptions;
 use crate::verdict::replay;

@@ -12,7 +12,8 @@ use ringsmith_sim::table::Table;
 use serde_json::json;
 
 use crate::context::{Context, Outcome};
-use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::design::{DesignOptions, Named};
+use crate::options::hardware::HardwareOptions;
 use crate::options::proof::LimitOptions;
 
 /// For all the proofs of a block: one for an arbiter, and two for a bare ring.
@@ -45,22 +46,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     };
     Block::admit(args.design.size_or_default()?)?;
     let ring = args.design.ring()?;
-    let form = args.hardware.for_ring(ring.is_arbiter())?;
+    let form = args.hardware.for_ring()?;
     // Better to learn of a wrong folder now than after the proofs.
     OutputFolder::open(&args.output, [DATASHEET])?;
 
     let limits = args.limits.limits(DEFAULT_TIME);
     let block = match Block::new(&ring, form.style, form.name.as_deref(), &args.board, limits) {
         Err(refusal @ ExportError::Refuted { .. }) => {
-            let text = format!("{refusal}\nnothing was exported; `ringsmith prove` saves that run");
-            context.print(&json!({ "verdict": "refuted", "reason": refusal.to_string() }), text)?;
-            return Ok(Outcome::Failed);
+            return refuse(&refusal, "refuted", "`ringsmith prove` saves that run", context);
         }
         Err(refusal @ ExportError::Differs { .. }) => {
-            let text =
-                format!("{refusal}\nnothing was exported; `ringsmith equiv` saves that step");
-            context.print(&json!({ "verdict": "differs", "reason": refusal.to_string() }), text)?;
-            return Ok(Outcome::Failed);
+            return refuse(&refusal, "differs", "`ringsmith equiv` saves that step", context);
         }
         block => block?,
     };
@@ -71,7 +67,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         table.row([&figure.name, &figure.text, &figure.evidence.to_string()]);
     }
     let top = &block.top;
-    let mut summary = json!({
+    let summary = json!({
         "verdict": "exported",
         "top": top,
         "files": block.files.iter().map(|(name, _)| args.output.join(name).display().to_string()).collect::<Vec<_>>(),
@@ -79,7 +75,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     });
     let datasheet = args.output.join(DATASHEET);
     let text = format!("{table}\nexported the {ring} as {top}; start with {}", datasheet.display());
-    let text = block.assumptions.close(&mut summary, text);
-    context.print(&summary, text)?;
+    context.conclude(summary, text, &block.assumptions)?;
     Ok(Outcome::Passed)
+}
+
+fn refuse(
+    refusal: &ExportError,
+    verdict: &str,
+    advice: &str,
+    context: &Context,
+) -> Result<Outcome> {
+    let json = json!({ "verdict": verdict, "reason": refusal.to_string() });
+    context.print(&json, format!("{refusal}\nnothing was exported; {advice}"))?;
+    Ok(Outcome::Failed)
 }

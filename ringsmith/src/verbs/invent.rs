@@ -16,6 +16,7 @@ use serde_json::json;
 use crate::context::{Context, Outcome};
 use crate::options::proof::TimeLimit;
 use crate::options::question::QuestionOptions;
+use crate::options::scheduler;
 
 /// Find rules that answer a question, or show that none exist
 #[derive(clap::Args)]
@@ -26,8 +27,7 @@ pub struct Args {
     #[command(flatten)]
     question: QuestionOptions,
 
-    /// Who moves in a step: `synchronous`, `central` or `distributed` [default: synchronous]
-    #[arg(long, value_name = "S", help_heading = "Search")]
+    #[arg(long, value_name = "S", help = scheduler::help_for_one(), help_heading = "Search")]
     scheduler: Option<Scheduler>,
     /// Keep going, for the rules with the least worst case at the largest size
     #[arg(long, help_heading = "Search")]

@@ -20,7 +20,8 @@ use ringsmith_testbench::tools::cache::Key;
 use serde_json::{Value, json};
 
 use crate::context::{Context, Outcome};
-use crate::options::design::{DesignOptions, HardwareOptions, Named};
+use crate::options::design::{DesignOptions, Named};
+use crate::options::hardware::HardwareOptions;
 use crate::options::proof::LimitOptions;
 use crate::options::rtl::RtlOptions;
 

@@ -1,12 +1,11 @@
 //! Running a campaign of any kind, here or on a cluster, and its verdict.
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context as _, Result};
 use ringsmith_sim::files::{FileError, OutputFile};
 use ringsmith_testbench::campaign::slurm::{JobArray, Task};
-use ringsmith_testbench::campaign::{Campaign, Failure, Results, Shard};
+use ringsmith_testbench::campaign::{Campaign, Results, Shard};
 
 use super::replay;
 use crate::context::{Context, Outcome};
@@ -80,25 +79,10 @@ impl Destination {
             file.commit_with(format!("{json}\n"))?;
         }
         if let Some(failure) = &results.failure {
-            text += &replay::advice_with_flips(
-                save(failure, self.scenario),
-                &failure.flips,
-                &mut json,
-            )?;
+            let saved = replay::save_to(self.scenario, &format!("{:#}\n", failure.replay));
+            text += &replay::advice_with_flips(saved, &failure.flips, &mut json)?;
         }
-        let text = results.assumptions().close(&mut json, text);
-        context.print(&json, text)?;
+        context.conclude(json, text, &results.assumptions())?;
         Ok(Outcome::passed_if(results.passed()))
-    }
-}
-
-fn save(failure: &Failure, chosen: Option<OutputFile>) -> Result<PathBuf, FileError> {
-    let text = format!("{:#}\n", failure.replay);
-    match chosen {
-        Some(file) => {
-            let path = file.path().to_owned();
-            file.commit_with(text).map(|()| path)
-        }
-        None => replay::save(&text),
     }
 }

@@ -99,7 +99,6 @@ pub fn elect(
         Design::Election(election),
         subject.text
     );
-    let text = assumptions(scenario, &report).close(&mut json, text);
-    context.print(&json, text)?;
+    context.conclude(json, text, &assumptions(scenario, &report))?;
     Ok(Outcome::passed_if(report.passed()))
 }

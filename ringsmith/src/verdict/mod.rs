@@ -4,7 +4,7 @@ pub mod campaign;
 pub mod election;
 pub mod replay;
 pub mod ring;
-pub mod steps;
+
 pub mod traces;
 
 use ringsmith_fpga::monitor::Traffic;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use ringsmith_sim::files::{self, FileError};
+use ringsmith_sim::files::{self, FileError, OutputFile};
 use ringsmith_sim::scenario::{Stored, to_json};
 use ringsmith_testbench::tools::cache::Key;
 use serde_json::Value;
@@ -29,6 +29,13 @@ pub fn file<S: Stored + PartialEq>(
 pub fn save(scenario: &str) -> Result<PathBuf, FileError> {
     let name = format!("mismatch-{}.json", &Key::new("scenario").with(scenario).digest()[..8]);
     files::write(Path::new(&name), scenario).map(|()| name.into())
+}
+
+/// Saves a scenario in the file that the user has named, or else as [`save`] does.
+pub fn save_to(named: Option<OutputFile>, scenario: &str) -> Result<PathBuf, FileError> {
+    let Some(file) = named else { return save(scenario) };
+    let path = file.path().to_owned();
+    file.commit_with(scenario).map(|()| path)
 }
 
 /// Names the file in `json`, and returns a line that says how to use it.

@@ -59,7 +59,7 @@ pub fn drive<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
     context: &Context,
 ) -> Result<Outcome> {
     let report = record(device, scenario, traces)?;
-    conclude(scenario, &report, Background::default(), options, subject, context)
+    announce(scenario, &report, Background::default(), options, subject, context)
 }
 
 /// Runs a device against the model, and finishes the traces however that ends.
@@ -84,7 +84,7 @@ pub fn record<D: Device<Error: Error + Send + Sync + 'static> + ?Sized>(
 }
 
 /// Prints the verdict on `run`.
-pub fn conclude(
+pub fn announce(
     run: &Scenario,
     report: &Report,
     background: Background,
@@ -130,9 +130,11 @@ pub fn conclude(
         assumptions.add("the result is sampled: other states and inputs were not tried");
     }
     let (ring, schedule) = (&scenario.ring, scenario.describe_schedule());
-    let text =
-        assumptions.close(&mut json, format!("{ring}, {schedule}\n{}\n\n{ending}", subject.text));
-    context.print(&json, text)?;
+    context.conclude(
+        json,
+        format!("{ring}, {schedule}\n{}\n\n{ending}", subject.text),
+        &assumptions,
+    )?;
     Ok(Outcome::passed_if(passed))
 }
 

@@ -5,50 +5,7 @@ use std::sync::OnceLock;
 use ringsmith_gates::{Circuit, Lanes, Wire};
 use ringsmith_rules::{Algorithm, Gates, Leaves, Op, Side};
 
-/// A named register of a cell. It holds a *code*: its value's distance from the lowest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Field {
-    /// The name in the rule file.
-    pub name: &'static str,
-    /// The name in the Verilog, which differs only where the other would do harm.
-    pub register: &'static str,
-    /// The number of flip-flops.
-    pub bits: usize,
-    /// The number of codes in use. Larger ones are spare, and read as the lowest value.
-    pub values: u32,
-    /// The lowest value.
-    pub low: i64,
-}
-
-impl Field {
-    /// A register of one flip-flop.
-    pub const fn bit(name: &'static str) -> Self {
-        Self { name, register: name, bits: 1, values: 2, low: 0 }
-    }
-}
-
-/// A port of the ring. Cell `i` has `bits` bits of it, from bit `i * bits` up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Port {
-    /// The name in the Verilog.
-    pub name: &'static str,
-    /// The bits for each cell.
-    pub bits: usize,
-    /// Whether they are in two's complement.
-    pub signed: bool,
-}
-
-impl Port {
-    /// A port with one bit for each cell.
-    pub const fn bit(name: &'static str) -> Self {
-        Self { name, bits: 1, signed: false }
-    }
-
-    /// The bits of its bus in the order of planes: bit 0 of every cell, then bit 1, and so on.
-    pub fn by_plane<T: Copy>(self, bus: &[T]) -> impl Iterator<Item = T> {
-        (0..self.bits).flat_map(move |bit| bus[bit..].iter().step_by(self.bits).copied())
-    }
-}
+use super::interface::Interface;
 
 /// All that a cell's gates read.
 #[derive(Clone, Copy, Debug)]
@@ -127,9 +84,7 @@ impl<L> CellClock<L> {
 /// A cell's registers, ports and gates. A transformation, such as the arbiter, makes one from another.
 #[derive(Clone, Debug)]
 pub(super) struct Cell {
-    pub fields: Vec<Field>,
-    pub inputs: Vec<Port>,
-    pub outputs: Vec<Port>,
+    pub interface: Interface,
     circuit: Circuit,
     /// The same for a cell that is neither first nor last, which is most of any ring.
     between: OnceLock<Circuit>,
@@ -139,14 +94,12 @@ pub(super) struct Cell {
 impl Cell {
     /// The cell that does what `logic` does to wires.
     pub fn record(
-        fields: Vec<Field>,
-        inputs: Vec<Port>,
-        outputs: Vec<Port>,
+        interface: Interface,
         logic: impl FnOnce(CellInputs<Wire>) -> CellClock<Wire>,
     ) -> Self {
-        let planes: usize = fields.iter().map(|field| field.bits).sum();
+        let planes: usize = interface.fields.iter().map(|field| field.bits).sum();
         let mut lengths = [0; 5];
-        let circuit = Circuit::record(3 * planes + 3 + inputs.len(), |wires| {
+        let circuit = Circuit::record(3 * planes + 3 + interface.inputs.len(), |wires| {
             let (around, rest) = wires.split_at(3 * planes);
             let around = [0, 1, 2].map(|side| &around[side * planes..][..planes]);
             let inputs = CellInputs {
@@ -160,30 +113,17 @@ impl Cell {
             (outputs, lengths) = logic(inputs).flatten();
             outputs
         });
-        Self {
-            fields,
-            inputs,
-            outputs,
-            circuit: circuit.simplified(),
-            between: OnceLock::new(),
-            lengths,
-        }
+        Self { interface, circuit: circuit.simplified(), between: OnceLock::new(), lengths }
     }
 
     /// The cell of a rule file.
     pub fn of(algorithm: &Algorithm) -> Self {
-        let fields = algorithm.variables.iter().map(|variable| Field {
-            name: variable.name,
-            register: variable.register,
-            bits: variable.bits.len(),
-            values: variable.codes(),
-            low: variable.values.low,
-        });
-        let inputs = ["go"].into_iter().chain(algorithm.coins.iter().map(|coin| coin.port));
-        let outputs = algorithm.outputs.iter();
-        let outputs = outputs.map(|it| Port { name: it.port, bits: it.bits, signed: it.signed });
-        let inputs = inputs.map(Port::bit).collect();
-        Self::record(fields.collect(), inputs, outputs.collect(), |inputs| react(algorithm, inputs))
+        Self::record(Interface::of(algorithm), |inputs| react(algorithm, inputs))
+    }
+
+    /// The number of flip-flops.
+    pub fn planes(&self) -> usize {
+        self.lengths[0]
     }
 
     /// Evaluates the gates in every lane.
@@ -194,7 +134,7 @@ impl Cell {
     /// Like [`clock`](Self::clock) with `first` and `last` false, in fewer gates.
     pub fn clock_between<L: Lanes>(&self, inputs: CellInputs<L>) -> CellClock<L> {
         let simplified = || {
-            let ends = 3 * self.lengths[0]..3 * self.lengths[0] + 2;
+            let ends = 3 * self.planes()..3 * self.planes() + 2;
             let between = Circuit::record(self.circuit.inputs(), |wires| {
                 let mut wires = wires.to_vec();
                 wires[ends].fill(Wire::LOW);
@@ -213,7 +153,7 @@ impl Cell {
 
     /// The planes that a cell reads of its left neighbour and of its right, as masks.
     pub fn planes_read(&self) -> [u32; 2] {
-        let (planes, reads) = (self.lengths[0], self.circuit.reads());
+        let (planes, reads) = (self.planes(), self.circuit.reads());
         [0, 2].map(|side| crate::bits::number(0..planes, |plane| reads[side * planes + plane]))
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ringsmith_gates::Counter;
 
-use super::cells::{from_left, from_right};
+use super::cell_set::{from_left, from_right};
 use super::{CellClock, CellInputs, CellSet, Lanes, RingModel, State, Stimulus};
 
 /// What a ring shows before a clock edge, and what it holds after it. Lists go by cell.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Algorithm, CATALOGUE, Params, RingError, RingModel, RuleFile};
+use super::{Additions, Algorithm, CATALOGUE, Params, RingError, RingModel, RuleFile};
 use crate::typed;
 
 /// The parameter that `--states` and a scenario's `states` set.
@@ -11,50 +11,6 @@ const STATES: &str = "K";
 /// The built-in ring of this name, in any spelling.
 pub fn builtin(name: &str) -> Result<RuleFile, RingError> {
     Ok((*typed::choice("ring", name, CATALOGUE, |builtin| builtin.name)?).into())
-}
-
-/// What can be added to a ring.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Additions {
-    /// The `req` and `grant` wrapper.
-    #[serde(default)]
-    pub arbiter: bool,
-    /// Three copies of each flip-flop.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub protect: bool,
-    /// A synchronous reset.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub reset: bool,
-}
-
-impl Additions {
-    /// Those that either has.
-    #[must_use]
-    pub fn union(self, other: Self) -> Self {
-        let Self { arbiter, protect, reset } = other;
-        Self {
-            arbiter: self.arbiter | arbiter,
-            protect: self.protect | protect,
-            reset: self.reset | reset,
-        }
-    }
-
-    /// The options that ask for them.
-    pub fn options(self) -> impl Iterator<Item = &'static str> {
-        let all =
-            [(self.arbiter, "--arbiter"), (self.protect, "--protect"), (self.reset, "--reset")];
-        all.into_iter().filter_map(|(is_added, option)| is_added.then_some(option))
-    }
-
-    /// What goes before a design's name, such as "protected ".
-    pub fn adjectives(self) -> &'static str {
-        match (self.protect, self.reset) {
-            (false, false) => "",
-            (false, true) => "resettable ",
-            (true, false) => "protected ",
-            (true, true) => "protected, resettable ",
-        }
-    }
 }
 
 /// All that makes a [`RingModel`], in the form in which files hold it.
@@ -92,8 +48,8 @@ impl Identity {
 
     /// The first version of the stored formats that can hold it.
     pub fn version(&self) -> u64 {
-        let Additions { protect, reset, .. } = self.additions;
-        if self.rules.is_some() || !self.params.is_empty() || protect || reset { 2 } else { 1 }
+        let has_own_rules = self.rules.is_some() || !self.params.is_empty();
+        self.additions.version().max(if has_own_rules { 2 } else { 1 })
     }
 }
 

@@ -4,15 +4,19 @@
 //! evaluates those: a [`Run`] plays a [`Scenario`] with a lane for each cell, [`check`] tabulates
 //! them, and [`RingModel::clock`] gives a lane to each scenario or gate. [`Legality`] and
 //! [`Scheduler`] say, once for all engines, which states are legal and which steps may be taken.
+//! Each of the [`Additions`] makes one cell from another, and the result describes itself.
 
+mod additions;
 mod arbiter;
 mod cell;
-mod cells;
+mod cell_set;
 pub mod check;
 mod clock;
+mod driver;
 mod error;
 mod fault;
 mod identity;
+mod interface;
 mod legality;
 mod model;
 mod protect;
@@ -23,21 +27,26 @@ mod shown;
 mod state;
 pub mod theorems;
 pub mod view;
+mod worst;
 
 pub use ringsmith_gates::Lanes;
 pub use ringsmith_rules::{Algorithm, CATALOGUE, Goal, MAX_CELLS, Params, RuleFile};
 
-pub use self::cell::{CellClock, CellInputs, Field, Port};
-pub use self::cells::CellSet;
+pub use self::additions::Additions;
+pub use self::cell::{CellClock, CellInputs};
+pub use self::cell_set::CellSet;
 pub use self::clock::{Clock, exactly_one};
+pub use self::driver::Driver;
 pub use self::error::RingError;
 pub use self::fault::Fault;
-pub use self::identity::{Additions, Identity, builtin, with_states};
+pub use self::identity::{Identity, builtin, with_states};
+pub use self::interface::{Field, Port};
 pub use self::legality::Legality;
 pub use self::model::RingModel;
 pub use self::protect::{COPIES, copy_name, majority};
-pub use self::run::{Batch, CompiledStep, Run, Source, StepProgram, Summary, Sweep};
+pub use self::run::{Batch, CompiledStep, FrameLayout, Run, Source, StepProgram, Summary, Sweep};
 pub use self::scenario::{Scenario, Stimulus};
 pub use self::scheduler::{Scheduler, Turn};
 pub use self::shown::Shown;
 pub use self::state::{State, StateBit};
+pub use self::worst::LoopTooLong;

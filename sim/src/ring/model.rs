@@ -4,12 +4,11 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use itertools::Itertools;
-
 use super::cell::Cell;
+use super::interface::Interface;
 use super::{
     Additions, Algorithm, Field, Legality, Params, Port, RingError, RuleFile, Shown, StateBit,
-    StepProgram, arbiter, builtin, protect, with_states,
+    StepProgram, builtin, with_states,
 };
 use crate::typed;
 
@@ -18,7 +17,7 @@ use crate::typed;
 pub struct RingModel {
     ring: Arc<Bare>,
     form: Arc<Form>,
-    has_reset: bool,
+    additions: Additions,
 }
 
 /// What all forms of a ring share.
@@ -32,17 +31,14 @@ struct Bare {
 /// The ring itself, or a transformation of it.
 struct Form {
     cell: Cell,
-    planes: usize,
-    is_arbiter: bool,
-    /// The form that this one protects.
-    plain: Option<Arc<Form>>,
+    /// The form that this one was made from.
+    inner: Option<Arc<Form>>,
     program: OnceLock<StepProgram>,
 }
 
 impl Form {
-    fn new(cell: Cell, is_arbiter: bool, plain: Option<Arc<Form>>) -> Arc<Self> {
-        let planes = cell.fields.iter().map(|field| field.bits).sum();
-        Arc::new(Self { cell, planes, is_arbiter, plain, program: OnceLock::new() })
+    fn new(cell: Cell, inner: Option<Arc<Form>>) -> Arc<Self> {
+        Arc::new(Self { cell, inner, program: OnceLock::new() })
     }
 }
 
@@ -68,87 +64,36 @@ impl RingModel {
         if algorithm.rules.is_empty() {
             return Err(RingError::Question(file.path().into()));
         }
-        let form = Form::new(Cell::of(&algorithm), false, None);
+        let form = Form::new(Cell::of(&algorithm), None);
         let (legality, shown) = (Legality::of(&algorithm), OnceLock::new());
         let ring = Arc::new(Bare { algorithm, legality, form: form.clone(), shown });
-        Ok(Self { ring, form, has_reset: false })
+        Ok(Self { ring, form, additions: Additions::default() })
     }
 
-    /// The same ring inside the request and grant wrapper.
-    pub fn with_arbiter(self) -> Result<Self, RingError> {
-        let algorithm = self.algorithm();
-        let reason = if self.has_own_clocks() {
-            "its cells have no common clock".into()
-        } else if !algorithm.legal.is_one_token || algorithm.goal != super::Goal::Circulates {
-            "that takes a ring whose legal states have one token, which circulates".into()
-        } else if let Some(assumption) = &algorithm.unmet_assumption {
-            format!("it needs `{assumption}` to stabilize")
-        } else if let Some(n) = self.shown().failure_under(super::Scheduler::Distributed) {
-            format!(
-                "it does not stabilize when a held grant stops a cell, as `check -n {n} \
-                 --scheduler distributed` shows"
-            )
-        } else {
-            let form = Form::new(arbiter::around(&self.ring.form.cell), true, None);
-            let (was_protected, arbiter) = (self.is_protected(), Self { form, ..self });
-            return if was_protected { arbiter.with_protection() } else { Ok(arbiter) };
-        };
-        Err(RingError::NoArbiter { design: self.name(), reason })
+    /// The same ring, made of `cell`, which is a transformation of its own.
+    pub(super) fn made_of(self, cell: Cell) -> Self {
+        Self { form: Form::new(cell, Some(self.form)), ..self }
     }
 
-    /// The same ring or arbiter with three copies of each flip-flop, behind a vote.
-    pub fn with_protection(self) -> Result<Self, RingError> {
-        let plain = self.unprotected().form;
-        let cell = protect::around(&plain.cell);
-        if let Some(name) = cell.fields.iter().map(|field| field.name).duplicates().next() {
-            return Err(RingError::NameOfCopy(name));
-        }
-        Ok(Self { form: Form::new(cell, plain.is_arbiter, Some(plain)), ..self })
+    /// The ring before its last transformation, if it has had one.
+    pub(super) fn inner(&self) -> Option<Self> {
+        Some(Self { form: self.form.inner.clone()?, ..self.clone() })
     }
 
-    /// The same ring, whose hardware has a synchronous `reset`. Runs take place with that low.
-    pub fn with_reset(self) -> Self {
-        Self { has_reset: true, ..self }
-    }
-
-    /// The same ring with each of these added, if it is asked for.
-    pub fn with(mut self, additions: Additions) -> Result<Self, RingError> {
-        if additions.arbiter {
-            self = self.with_arbiter()?;
-        }
-        if additions.protect {
-            self = self.with_protection()?;
-        }
-        Ok(if additions.reset { self.with_reset() } else { self })
+    /// Records which transformations have made it.
+    pub(super) fn named(self, additions: Additions) -> Self {
+        Self { additions, ..self }
     }
 
     /// What has been added to the bare ring.
     pub fn additions(&self) -> Additions {
-        Additions {
-            arbiter: self.is_arbiter(),
-            protect: self.is_protected(),
-            reset: self.has_reset,
-        }
-    }
-
-    /// Whether each flip-flop has copies.
-    pub fn is_protected(&self) -> bool {
-        self.form.plain.is_some()
-    }
-
-    /// The ring that the votes of a protected one are. Any other ring is its own.
-    pub fn unprotected(&self) -> Self {
-        Self { form: self.form.plain.as_ref().unwrap_or(&self.form).clone(), ..self.clone() }
-    }
-
-    /// The planes of one copy of a cell's state. Those of the other copies follow them.
-    pub fn planes_of_a_copy(&self) -> usize {
-        self.form.plain.as_ref().unwrap_or(&self.form).planes
+        self.additions
     }
 
     /// The ring with nothing added.
     pub fn bare(&self) -> Self {
-        Self { ring: self.ring.clone(), form: self.ring.form.clone(), has_reset: false }
+        let (ring, form) = (self.ring.clone(), self.ring.form.clone());
+        Self { ring, form, additions: Additions::default() }
     }
 
     /// The same file, parameters and additions with `n` cells.
@@ -181,6 +126,10 @@ impl RingModel {
         &self.form.cell
     }
 
+    pub(super) fn interface(&self) -> &Interface {
+        &self.cell().interface
+    }
+
     /// One step of a [`Run`](super::Run), as operations on planes.
     pub fn step_program(&self) -> &StepProgram {
         self.form.program.get_or_init(|| StepProgram::of(self))
@@ -196,9 +145,15 @@ impl RingModel {
         self.algorithm().n
     }
 
-    /// Whether the ports are `req` and `grant` in place of `go` and the ring's outputs.
-    pub fn is_arbiter(&self) -> bool {
-        self.form.is_arbiter
+    /// What it is: `ring` or `arbiter`.
+    pub fn noun(&self) -> &'static str {
+        self.interface().noun
+    }
+
+    /// Whether the outputs follow the inputs within the clock, so that they are worth seeing
+    /// before an edge as well as after it.
+    pub fn has_early_outputs(&self) -> bool {
+        self.interface().has_early_outputs
     }
 
     /// Whether each cell has a clock of its own.
@@ -218,12 +173,12 @@ impl RingModel {
 
     /// The input ports, of one bit a cell: `go` or `req`, then the coins.
     pub fn inputs(&self) -> &[Port] {
-        &self.cell().inputs
+        &self.interface().inputs
     }
 
     /// The output ports, with `token` or `grant` first. There may be none.
     pub fn outputs(&self) -> &[Port] {
-        &self.cell().outputs
+        &self.interface().outputs
     }
 
     /// Each output port with its planes, counted from the first output's.
@@ -248,7 +203,7 @@ impl RingModel {
 
     /// The registers of a cell, in the order of their planes.
     pub fn fields(&self) -> &[Field] {
-        &self.cell().fields
+        &self.interface().fields
     }
 
     /// Each field with the planes that hold it, least significant first.
@@ -266,7 +221,7 @@ impl RingModel {
 
     /// The number of state bits in a cell.
     pub fn planes(&self) -> usize {
-        self.form.planes
+        self.cell().planes()
     }
 
     /// The number of words that hold one bit of every cell.
@@ -337,8 +292,8 @@ impl Eq for RingModel {}
 
 impl fmt::Display for RingModel {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let kind = if self.is_arbiter() { "arbiter" } else { "ring" };
-        write!(out, "{}{} {kind} of {}", self.additions().adjectives(), self.name(), self.n())?;
+        let adjectives = self.additions.adjectives();
+        write!(out, "{adjectives}{} {} of {}", self.name(), self.noun(), self.n())?;
         match (self.states(), self.algorithm().settings()) {
             (Some(states), _) => write!(out, " with {states} states"),
             (None, settings) if settings.is_empty() => Ok(()),

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Additions, CellSet, Fault, Identity, Params, RingError, RingModel, Scheduler, State};
+use super::{
+    Additions, CellSet, Driver, Fault, Identity, Params, RingError, RingModel, Scheduler, State,
+};
 
 /// What is applied to a ring for one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,13 +109,17 @@ impl Scenario {
         shorter
     }
 
+    /// Who decides what moves once the schedule is used up.
+    pub fn driver(&self) -> Driver {
+        self.ring.driver(self.scheduler)
+    }
+
     /// Who moves, in a few words and with the seed.
     pub fn describe_schedule(&self) -> String {
         let (given, seed) = (self.schedule.len(), self.seed);
-        let picker = if self.ring.is_arbiter() {
-            "random requests".into()
-        } else {
-            format!("{} scheduler", self.scheduler)
+        let picker = match self.driver() {
+            Driver::Clients => "random requests".into(),
+            scheduler => scheduler.to_string(),
         };
         match given {
             0 => format!("{picker}, seed {seed}"),

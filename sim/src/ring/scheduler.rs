@@ -46,12 +46,18 @@ impl Scheduler {
 
     /// Whether it may pass over a cell that could move.
     pub fn lets_cells_wait(self) -> bool {
-        self != Self::Synchronous
+        match self {
+            Self::Synchronous => false,
+            Self::Central | Self::Distributed => true,
+        }
     }
 
     /// Whether it may pick more than one cell.
     pub fn picks_several(self) -> bool {
-        self != Self::Central
+        match self {
+            Self::Central => false,
+            Self::Synchronous | Self::Distributed => true,
+        }
     }
 
     /// The lanes in which it may make this choice of cells. It always picks at least one.

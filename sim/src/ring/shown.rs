@@ -58,16 +58,18 @@ impl Shown {
             _ => "the legal states",
         };
         let surely = if algorithm.coins.is_empty() { "" } else { " with probability 1" };
-        let settles =
+        let recovers =
             format!("from any contents of its flip-flops the ring settles{surely} to {end}");
-        let [synchronous, central, distributed] = Scheduler::ALL.map(|it| self.failure_under(it));
+        let [synchronous, central, distributed] =
+            [Scheduler::Synchronous, Scheduler::Central, Scheduler::Distributed]
+                .map(|it| self.failure_under(it));
         let finding = match (synchronous, central, distributed) {
-            (.., None) => format!("{settles}, as long as `go` lets enabled cells move"),
+            (.., None) => format!("{recovers}, as long as `go` lets enabled cells move"),
             (None, None, _) => format!(
-                "{settles}, if all cells move together or one at a time, but not under any `go`"
+                "{recovers}, if all cells move together or one at a time, but not under any `go`"
             ),
-            (None, ..) => format!("{settles}, but only with every bit of `go` high"),
-            (_, None, _) => format!("{settles}, but only if `go` lets one cell move at a time"),
+            (None, ..) => format!("{recovers}, but only with every bit of `go` high"),
+            (_, None, _) => format!("{recovers}, but only if `go` lets one cell move at a time"),
             (Some(n), Some(_), _) if largest != ring.n() => {
                 return format!(
                     "An exhaustive search shows that with N = {n} it does not stabilize. Nothing is claimed for this N."
@@ -106,7 +108,7 @@ fn stabilizing(ring: &RingModel) -> Option<(usize, Vec<Scheduler>)> {
         return Some((ring.n(), Scheduler::ALL.into()));
     }
     let mut passed = Vec::new();
-    for scheduler in [Scheduler::Synchronous, Scheduler::Central] {
+    for scheduler in Scheduler::ALL.into_iter().filter(|&it| it != Scheduler::Distributed) {
         passed.extend(passes(scheduler)?.then_some(scheduler));
     }
     Some((ring.n(), passed))

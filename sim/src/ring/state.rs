@@ -3,7 +3,7 @@
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::cells::used_bits;
+use super::cell_set::used_bits;
 use super::{Field, RingError, RingModel};
 use crate::bits::{bit, flip, number};
 

@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use super::{RingModel, Scheduler};
+use super::{Driver, RingModel, Scheduler};
 
 /// An upper bound, `(a N^2 + b N + c) / divisor`.
 #[derive(Clone, Copy, Debug)]
@@ -69,10 +69,10 @@ pub struct Bounds {
 impl Bounds {
     /// The one for this ring or arbiter.
     pub fn of(self, ring: &RingModel, scheduler: Scheduler) -> Polynomial {
-        match scheduler {
-            _ if ring.is_arbiter() => self.arbiter,
-            Scheduler::Synchronous => self.go_high,
-            Scheduler::Central | Scheduler::Distributed => self.any_go,
+        match ring.driver(scheduler) {
+            Driver::Clients => self.arbiter,
+            driver if driver.ties_go_high() => self.go_high,
+            Driver::Scheduler(_) => self.any_go,
         }
     }
 }

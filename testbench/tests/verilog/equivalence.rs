@@ -2,6 +2,7 @@
 //! outputs and the next states are equal, and so are the states at power-on.
 
 use itertools::Itertools;
+use ringsmith_sim::ring::Additions;
 
 use super::*;
 
@@ -26,11 +27,17 @@ fn side(ring: &Ring, options: &Options) -> Side {
     }
 }
 
+fn wrapped(ring: &Ring, arbiter: bool) -> Ring {
+    Ring::of(&ring.model().clone().with(Additions { arbiter, ..Additions::default() }).unwrap())
+}
+
 fn prove_equal(ring: &Ring, arbiter: bool, sides: [&Side; 2]) -> Result<String, String> {
-    let (input, output) = if arbiter { ("req", "grant") } else { ("go", "token") };
-    let bits = ring.fields(arbiter).unwrap().into_iter().flat_map(|field| {
-        itertools::iproduct!(0..CELLS, 0..field.width).map(move |at| (field.clone(), at))
-    });
+    let ring = wrapped(ring, arbiter);
+    let (input, output) = (ring.model().input_name(), ring.model().output_name());
+    let bits =
+        ring.model().fields().iter().flat_map(|field| {
+            itertools::iproduct!(0..CELLS, 0..field.bits).map(move |at| (field, at))
+        });
     let bits = bits.collect_vec();
     let (mut instances, mut probes) = (String::new(), String::new());
     for (side, name) in sides.into_iter().zip(["a", "b"]) {
@@ -42,10 +49,10 @@ fn prove_equal(ring: &Ring, arbiter: bool, sides: [&Side; 2]) -> Result<String, 
             side.ties
         );
         for (index, (field, (cell, bit))) in bits.iter().enumerate() {
-            let register = match (side.style, field.width) {
-                (Style::Chain, _) => format!("cells[{cell}].{}[{bit}]", field.name),
-                (Style::Vector, 1) => format!("{}[{cell}]", field.name),
-                (Style::Vector, _) => format!("{}{bit}[{cell}]", field.name),
+            let register = match (side.style, field.bits) {
+                (Style::Chain, _) => format!("cells[{cell}].{}[{bit}]", field.register),
+                (Style::Vector, 1) => format!("{}[{cell}]", field.register),
+                (Style::Vector, _) => format!("{}{bit}[{cell}]", field.register),
             };
             probes += &format!("connect -nounset -set {name}_state[{index}] {name}.{register}; ");
         }
@@ -76,7 +83,7 @@ fn vector(ring: &Ring, arbiter: bool) -> Side {
 
 fn instrumented(ring: &Ring, arbiter: bool, flip: u32) -> Side {
     Side {
-        text: ring.instrumented("probed", arbiter).unwrap().verilog(),
+        text: wrapped(ring, arbiter).instrumented("probed").unwrap().verilog(),
         top: "probed".into(),
         style: Style::Vector,
         ties: format!(".clk(clk), .tick({{{CELLS}{{1'b1}}}}), .flip(64'd{flip})"),

@@ -8,6 +8,7 @@ use ringsmith_sim::ring::check::Measure;
 use ringsmith_sim::typed;
 
 use crate::options::design::DesignOptions;
+use crate::options::scheduler;
 
 /// Search every start and every schedule of the model, for the exact worst case
 #[derive(clap::Args)]
@@ -77,8 +78,7 @@ impl ElectionOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rings")]
 pub struct RingOptions {
-    /// `synchronous`, `central`, `distributed`, a list of them, or `all` [default: synchronous]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", help = scheduler::help_for_several())]
     pub scheduler: Option<String>,
 
     /// What to count up to the first legal state: `steps`, `moves` or `rounds` [default: steps]

@@ -11,7 +11,7 @@ use ringsmith_sim::table::Table;
 use serde_json::{Value, json};
 
 use super::args::Args;
-use super::mark::Mark;
+use super::marks::Mark;
 use crate::context::{Context, Outcome};
 use crate::options::design::DesignOptions;
 use crate::verdict::election::{ACTIONS_LISTED, ring_options};
@@ -35,8 +35,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     } else {
         let elected = if last.worst_messages.is_ok() { &findings[..] } else { &[] };
         let text = format!("{table}\n{}", conclusion(&findings)?);
-        let text = Finding::assumptions(elected).close(&mut json, text);
-        context.print(&json, text)?;
+        context.conclude(json, text, &Finding::assumptions(elected))?;
     }
     Ok(Outcome::passed_if(last.worst_messages.is_ok()))
 }

@@ -3,7 +3,7 @@
 mod args;
 mod chance;
 mod election;
-mod mark;
+mod entries;
 mod marks;
 mod ring;
 
@@ -15,7 +15,7 @@ use crate::context::{Context, Outcome};
 use crate::options::design::Named;
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    if let Some(entries) = marks::entries(context)? {
+    if let Some(entries) = entries::entries(context)? {
         marks::run(&entries, args, context)
     } else if let Named::Ring(_) = args.design.required()? {
         context.refuse_election_options::<ElectionOptions>()?;

@@ -5,20 +5,20 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use itertools::{Itertools, iproduct};
 use ringsmith_sim::files::OutputFile;
-use ringsmith_sim::plot::{Panel, Plot, Scale, Series};
 use ringsmith_sim::ring::check::{self, Finding, Measure};
+use ringsmith_sim::ring::view::{Findings, ParameterSweep, StepPrinter};
 use ringsmith_sim::ring::{Batch, RingModel, RuleFile, Run, Scheduler, builtin};
-use ringsmith_sim::table::Table;
+
 use ringsmith_sim::{scenario, typed};
 use serde_json::{Value, json};
 
 use super::args::Args;
-use super::chance::{self, Sweep};
-use super::mark::Mark;
+use super::chance;
+use super::marks::Mark;
 use crate::context::{Context, Outcome};
 use crate::options::design::{DesignOptions, read_rules};
-use crate::output::note;
-use crate::verdict::steps::StepPrinter;
+use crate::options::scheduler;
+use crate::output::{self, note};
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let (searches, measure) =
@@ -34,54 +34,35 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         file.commit_with(scenario::to_json(&findings[0].witness))?;
     }
     if let Some(file) = plot_file {
-        let plot = match Sweep::of(&findings) {
-            _ if args.ring.within.is_some() => chance::recovery_plot(&findings, &labels(&findings)),
+        let side_by_side = Findings::new(&findings, measure);
+        let plot = match ParameterSweep::of(&findings) {
+            _ if args.ring.within.is_some() => side_by_side.recovery_plot(),
             Some(sweep) => sweep.plot(),
-            None => plot(&findings, measure),
+            None => side_by_side.plot(),
         };
         file.commit_with(plot.to_svg())?;
     }
 
-    let failure = findings.iter().find(|finding| !finding.verdict.stabilizes());
-    let mut json = match findings.as_slice() {
-        [only] => to_json(only, measure),
-        all => {
-            let largest = |of: fn(&Finding) -> Option<u64>| {
-                all.iter().map(of).max().filter(|_| failure.is_none())
-            };
-            json!({
-                "verdict": failure.unwrap_or(&all[0]).verdict.name(),
-                "worst_steps": largest(|finding| finding.verdict.worst_steps()),
-                format!("worst_{measure}"): largest(|finding| finding.worst),
-                "states": all.iter().map(|finding| finding.states).max(),
-                "results": all.iter().map(|finding| to_json(finding, measure)).collect_vec(),
-            })
+    let all_stabilize = findings.iter().all(|finding| finding.verdict.stabilizes());
+    let too_slow = findings.iter().find_map(|it| shortfall(it, args)).filter(|_| all_stabilize);
+    if context.json {
+        let mut json = all_to_json(&findings, measure);
+        if let Some((verdict, reason)) = &too_slow {
+            (json["verdict"], json["failure"]) = ((*verdict).into(), reason.as_str().into());
         }
-    };
-    chance::add_to_json(&findings, &mut json);
-    let too_slow = findings.iter().find_map(|it| shortfall(it, args)).filter(|_| failure.is_none());
-    if let Some((verdict, reason)) = &too_slow {
-        (json["verdict"], json["failure"]) = ((*verdict).into(), reason.as_str().into());
-    }
-    let recovery = chance::recovery_table(&findings, &labels(&findings));
-    match findings.as_slice() {
-        all if args.csv => {
-            let csv = recovery.as_ref().map_or_else(|| table(all, measure).to_csv(), Table::to_csv);
-            context.print_verbatim(&json, csv)?
+        context.print(&json, "")?;
+    } else if args.csv {
+        let side_by_side = Findings::new(&findings, measure);
+        let table = side_by_side.recovery_table().unwrap_or_else(|| side_by_side.table());
+        context.print_verbatim(&(), table.to_csv())?;
+        too_slow.iter().for_each(|(_, reason)| note(format_args!("too slow: {reason}")));
+    } else {
+        describe(&findings, measure, context)?;
+        if let Some((_, reason)) = &too_slow {
+            context.print(&(), format!("Too slow: {reason}."))?;
         }
-        [only] if !context.json => explain(only, measure, context)?,
-        all => context.print(&json, table(all, measure))?,
     }
-    if !args.csv && !context.json {
-        Sweep::of(&findings).map(|sweep| context.print(&(), sweep.best())).transpose()?;
-        recovery.map(|table| context.print(&(), format!("\n{table}"))).transpose()?;
-    }
-    match &too_slow {
-        Some((_, reason)) if args.csv => note(format_args!("too slow: {reason}")),
-        Some((_, reason)) if !context.json => context.print(&(), format!("Too slow: {reason}."))?,
-        _ => {}
-    }
-    Ok(Outcome::passed_if(failure.is_none() && too_slow.is_none()))
+    Ok(Outcome::passed_if(all_stabilize && too_slow.is_none()))
 }
 
 pub fn mark(design: &DesignOptions, args: &Args) -> Result<Mark> {
@@ -148,8 +129,7 @@ fn search_all(searches: &[(RingModel, Scheduler)], args: &Args) -> Result<Vec<Fi
 }
 
 fn searches(design: &DesignOptions, args: &Args) -> Result<Vec<(RingModel, Scheduler)>> {
-    let schedulers =
-        Scheduler::list(args.ring.scheduler.as_deref().unwrap_or(Scheduler::default().name()))?;
+    let schedulers = scheduler::several(args.ring.scheduler.as_deref())?;
     let mut designs = vec![design.rings()?];
     for text in &args.ring.beside {
         let items = if Path::new(text).is_file() {
@@ -176,6 +156,25 @@ fn name_or_file(text: &str) -> Result<RuleFile> {
     }
 }
 
+/// The first failure, or else the largest figures.
+fn all_to_json(all: &[Finding], measure: Measure) -> Value {
+    if let [only] = all {
+        return to_json(only, measure);
+    }
+    let failure = all.iter().find(|finding| !finding.verdict.stabilizes());
+    let largest =
+        |of: fn(&Finding) -> Option<u64>| all.iter().map(of).max().filter(|_| failure.is_none());
+    let mut json = json!({
+        "verdict": failure.unwrap_or(&all[0]).verdict.name(),
+        "worst_steps": largest(|finding| finding.verdict.worst_steps()),
+        format!("worst_{measure}"): largest(|finding| finding.worst),
+        "states": all.iter().map(|finding| finding.states).max(),
+        "results": all.iter().map(|finding| to_json(finding, measure)).collect_vec(),
+    });
+    chance::add_to_json(all, &mut json);
+    json
+}
+
 fn to_json(finding: &Finding, measure: Measure) -> Value {
     let Finding { verdict, worst, states, witness, .. } = finding;
     let mut json = json!({
@@ -192,93 +191,16 @@ fn to_json(finding: &Finding, measure: Measure) -> Value {
     json
 }
 
-/// What tells each finding's design from the others: its name, or else its file, and the
-/// parameters if several values were asked for.
-fn labels(findings: &[Finding]) -> Vec<String> {
-    let algorithms = || findings.iter().map(|finding| finding.witness.ring.algorithm());
-    let label = |finding: &Finding| {
-        let algorithm = finding.witness.ring.algorithm();
-        let namesakes = || algorithms().filter(|other| other.name == algorithm.name);
-        let is_clear =
-            algorithm.file.is_builtin() || namesakes().all(|it| it.file == algorithm.file);
-        let varies =
-            namesakes().any(|it| it.file == algorithm.file && it.overrides != algorithm.overrides);
-        let settings = algorithm
-            .overrides
-            .iter()
-            .filter(|_| varies)
-            .map(|(name, value)| format!(" {name}={value}"));
-        format!(
-            "{}{}",
-            if is_clear { algorithm.name } else { algorithm.file.path() },
-            settings.format("")
-        )
-    };
-    findings.iter().map(label).collect()
-}
-
-fn table(findings: &[Finding], measure: Measure) -> Table {
-    let worst_title = format!("worst_{measure}");
-    let [some_toss, some_do_not] =
-        [true, false].map(|tosses| findings.iter().any(|it| chance::has_coins(it) == tosses));
-    let shown = |mut common: Vec<String>, worst: String, expected: [String; 2]| {
-        common.extend(some_do_not.then_some(worst));
-        common.extend(expected.into_iter().filter(|_| some_toss));
-        common
-    };
-    let titles = ["design", "scheduler", "n", "states", "verdict"].map(String::from).into();
-    let mut table = Table::new(shown(titles, worst_title, chance::COLUMNS.map(String::from)));
-    for (finding, label) in findings.iter().zip(labels(findings)) {
-        let Finding { verdict, worst, states, witness, .. } = finding;
-        let (n, states, worst) =
-            (witness.ring.n().to_string(), states.to_string(), worst.iter().join(""));
-        let common = vec![label, witness.scheduler.to_string(), n, states, verdict.name().into()];
-        table.row(shown(common, worst, chance::cells(finding)));
+fn describe(findings: &[Finding], measure: Measure, context: &Context) -> Result<()> {
+    let side_by_side = Findings::new(findings, measure);
+    match findings {
+        [only] => explain(only, measure, context)?,
+        _ => context.print(&(), side_by_side.table())?,
     }
-    table
-}
-
-fn plot(findings: &[Finding], measure: Measure) -> Plot {
-    let labels = labels(findings);
-    let panel = |scheduler: Scheduler| {
-        let findings =
-            findings.iter().zip(&labels).filter(|(it, _)| it.witness.scheduler == scheduler);
-        let by_design = findings.chunk_by(|&(_, label)| label);
-        let series = by_design.into_iter().map(|(label, findings)| {
-            let point = |(found, _): (&Finding, _)| {
-                Some((found.witness.ring.n() as f64, chance::steps(found)?))
-            };
-            Series {
-                name: label.into(),
-                points: findings.filter_map(point).collect(),
-                ..Series::default()
-            }
-        });
-        Panel { title: format!("{scheduler} scheduler"), series: series.collect() }
-    };
-    let any = |worst| findings.iter().any(|finding| chance::steps(finding) == worst);
-    let gaps = [
-        (Some(0.0), format!("bounds of 0 {measure}")),
-        (None, "sizes that do not stabilize".into()),
-    ];
-    let gaps = gaps.into_iter().filter(|gap| any(gap.0)).map(|gap| gap.1).join(", and ");
-    Plot {
-        title: match findings.iter().any(chance::has_coins) {
-            true => "Worst-case stabilization time, as expected with coins".into(),
-            false => "Exact worst-case stabilization time".into(),
-        },
-        footnote: if gaps.is_empty() { gaps } else { format!("Not drawn: {gaps}.") },
-        x_label: "cells, N".into(),
-        y_label: format!("{measure} to the first legal state"),
-        x_scale: Scale::Linear,
-        y_scale: Scale::Log,
-        panels: findings
-            .iter()
-            .map(|finding| finding.witness.scheduler)
-            .unique()
-            .map(panel)
-            .collect(),
+    if let Some(sweep) = ParameterSweep::of(findings) {
+        context.print(&(), sweep.best())?;
     }
+    side_by_side.recovery_table().map_or(Ok(()), |table| context.print(&(), format!("\n{table}")))
 }
 
 fn explain(finding: &Finding, measure: Measure, context: &Context) -> Result<()> {
@@ -289,10 +211,10 @@ fn explain(finding: &Finding, measure: Measure, context: &Context) -> Result<()>
     let coins = if chance::has_coins(finding) { " and every fall of the coins" } else { "" };
     say(&format!("Searched all {states} states under every schedule{coins}."))?;
     if !verdict.stabilizes() {
-        let mut printer = StepPrinter::start(witness, None)?;
+        let mut printer = StepPrinter::start(output::stdout(), witness, None)?;
         let (mut run, mut batch) = (Run::new(witness.clone())?, Batch::default());
         while run.next_batch(&mut batch, usize::MAX) {
-            printer.print(&batch)?;
+            printer.record(&batch)?;
         }
         printer.finish(&batch)?;
     }

@@ -5,8 +5,9 @@ use std::num::NonZeroU32;
 use ringsmith_testbench::cosim::Flip;
 
 use crate::options::board::BoardOptions;
-use crate::options::design::{DesignOptions, HardwareOptions};
+use crate::options::design::DesignOptions;
 use crate::options::election_run::ElectionRun;
+use crate::options::hardware::HardwareOptions;
 use crate::options::ring_run::RingRun;
 use crate::options::rtl::RtlOptions;
 use crate::options::run::RunOptions;

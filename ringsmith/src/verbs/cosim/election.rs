@@ -60,8 +60,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         let saved = replay::file(&scenario, &scenario, &args.run);
         write!(text, "\n{}", replay::advice(saved, &mut json)?)?;
     }
-    let text = verdict::election::assumptions(&scenario, &report).close(&mut json, text);
-    context.print(&json, text)?;
+    context.conclude(json, text, &verdict::election::assumptions(&scenario, &report))?;
     Ok(Outcome::passed_if(report.passed()))
 }
 

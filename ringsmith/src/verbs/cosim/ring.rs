@@ -9,7 +9,7 @@ use crate::verdict::traces::Traces;
 
 use crate::context::{Context, Outcome};
 use crate::verdict::Subject;
-use crate::verdict::ring::{Background, conclude, record};
+use crate::verdict::ring::{Background, announce, record};
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let scenario = args.ring_run.scenario(&args.design, &args.run)?;
@@ -57,7 +57,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         further,
         is_explored,
     };
-    conclude(&scenario, &report, background, &args.run, subject, context)
+    announce(&scenario, &report, background, &args.run, subject, context)
 }
 
 fn chooses_a_run(Args { ring_run, run, flip, .. }: &Args) -> bool {

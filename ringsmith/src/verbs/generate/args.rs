@@ -7,7 +7,8 @@ use ringsmith_fpga::board::Board;
 use ringsmith_sim::typed;
 
 use crate::options::board::{SerialOptions, hertz};
-use crate::options::design::{DesignOptions, HardwareOptions};
+use crate::options::design::DesignOptions;
+use crate::options::hardware::HardwareOptions;
 use crate::options::values::{List, list, positive};
 
 /// Write a design as Verilog

@@ -36,9 +36,8 @@ pub fn verilog(args: &Args, context: &Context) -> Result<String> {
 
 fn design(args: &Args, context: &Context) -> Result<Design> {
     let reason = "cannot be used for a whole board design";
-    ensure!(args.hardware.name.is_none(), "`--name` {reason}");
-    ensure!(args.hardware.style.is_none(), "`--style` {reason}");
-    if !matches!(args.design.required()?, Named::Election(_) | Named::Program(_)) {
+    args.hardware.refuse_name_and_style(reason)?;
+    if let Named::Ring(_) = args.design.required()? {
         context.refuse_election_options::<ElectionOptions>()?;
         ensure!(args.hardware.id_bits.is_none(), "`--id-bits` applies to elections");
         return Ok(Design::Ring(args.design.ring()?));
@@ -49,11 +48,7 @@ fn design(args: &Args, context: &Context) -> Result<Design> {
         Some(List(ids)) => ids.clone(),
         None => shuffled_ids(args.design.size_or_default()?, DEFAULT_SEED)?,
     };
-    let nodes = ids.len();
-    ensure!(
-        args.design.size()?.is_none_or(|n| n == nodes),
-        "`-n` disagrees with the {nodes} `--ids`"
-    );
+    args.design.ensure_size_suits(&ids)?;
     let mut scenario = Scenario::new(args.design.protocol()?, ids);
     scenario.id_bits = args.hardware.id_bits.map(u32::try_from).transpose()?;
     Ok(Design::Election(Election::of(&scenario)?))

@@ -1,6 +1,6 @@
 //! `gen` for an election.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Image, Ring, compile};
 use ringsmith_sim::election::{Protocol, Scenario};
 
@@ -19,13 +19,9 @@ pub fn verilog(args: &Args) -> Result<(&str, String)> {
     let protocol = args.design.protocol()?;
     let (nodes, largest_id) = match &args.election.ids {
         Some(List(ids)) => {
-            let nodes = ids.len();
-            ensure!(
-                args.design.size()?.is_none_or(|n| n == nodes),
-                "`-n` disagrees with the {nodes} `--ids`"
-            );
+            args.design.ensure_size_suits(ids)?;
             Scenario::new(protocol.clone(), ids.clone()).validate()?;
-            (nodes, ids.iter().copied().max().unwrap_or(0))
+            (ids.len(), ids.iter().copied().max().unwrap_or(0))
         }
         None => (args.design.size_or_default()?, 0),
     };

@@ -62,7 +62,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 fn ring(args: &Args) -> Result<Product> {
     let ring = Ring::of(&args.design.ring()?);
     ring.ensure_assumptions_hold()?;
-    let options = args.hardware.for_ring(args.design.arbiter)?;
+    let options = args.hardware.for_ring()?;
     Ok(module(&ring.top_name(&options), ring.verilog(&options)?))
 }
 

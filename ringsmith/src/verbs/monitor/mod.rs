@@ -6,13 +6,13 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use ringsmith_fpga::board::{DEFAULT_BAUD, Identity};
 use ringsmith_fpga::monitor::{Monitor, RingBoard, SerialLine};
 use ringsmith_sim::bits::ones;
 use ringsmith_sim::election::Protocol;
-use ringsmith_sim::ring::Additions;
 use ringsmith_sim::ring::view::live;
+use ringsmith_sim::ring::{Additions, Scenario};
 use serde_json::json;
 
 use crate::context::{Context, Outcome};
@@ -58,63 +58,66 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    args.design.named()?;
+    let is_named = args.design.named()?.is_some() || args.run.scenario.is_some();
     let monitor = Monitor::connect(SerialLine::open(&args.port, args.baud, args.timeout)?)?;
     let held = monitor.identity().clone();
-    let implied = match &held {
-        Identity::Cell { .. } | Identity::Node { .. } => return node::run(args, monitor, context),
+    let wants_a_ring = args.run.is_ring(&args.design).ok();
+    match &held {
+        Identity::Cell { .. } | Identity::Node { .. } => node::run(args, monitor, context),
         Identity::Ring { design, n, states, additions, rules } => {
-            let is_named = args.design.named()?.is_some() || args.run.scenario.is_some();
             ensure!(
                 is_named || rules.is_none(),
                 "the board holds the {held}; give its `--rules`, and any `--param`"
             );
-            args.design.or_else(design, *n, *states, *additions)
+            ensure!(wants_a_ring != Some(false), "the board holds the {held}, not an election");
+            context.refuse_election_options::<ElectionRun>()?;
+            let implied = args.design.or_else(design, *n, *states, *additions);
+            let scenario = args.ring_run.scenario(args.design_or(&implied), &args.run)?;
+            ring(args, monitor, scenario, context)
         }
-        Identity::Election { design, n, .. } => {
-            let is_named = args.design.named()?.is_some() || args.run.scenario.is_some();
+        Identity::Election { design, n, id_bits, swapped, .. } => {
             let is_known = is_named || Protocol::named(design).is_ok();
             ensure!(is_known, "the board holds the {held}; give its source with `--program`");
-            args.design.or_else(design, *n, None, Additions::default())
-        }
-    };
-    let design = if args.run.scenario.is_some() { &args.design } else { &implied };
-    let port = args.port.to_string_lossy();
-    let mut subject = Subject {
-        text: format!("the board on {port}, at {} baud", args.baud),
-        json: json!({ "level": "board", "port": port, "baud": args.baud }),
-    };
-    match (&held, args.run.is_ring(&args.design).ok()) {
-        (Identity::Ring { .. }, Some(false)) => {
-            bail!("the board holds the {held}, not an election")
-        }
-        (Identity::Election { .. }, Some(true)) => {
-            bail!("the board holds the {held}, not a token ring")
-        }
-        (Identity::Ring { .. } | Identity::Cell { .. } | Identity::Node { .. }, _) => {
-            context.refuse_election_options::<ElectionRun>()?;
-            let scenario = args.ring_run.scenario(design, &args.run)?;
-            let mut board = RingBoard::new(monitor, &scenario.ring)?;
-            if is_live(context) {
-                let disagreements = live::run(&mut board, scenario)?;
-                return Ok(Outcome::passed_if(disagreements == 0));
-            }
-            subject.json["bytes_per_step"] = board.bytes_per_step().into();
-            let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
-            let outcome = drive(&mut board, &scenario, traces, &args.run, subject, context);
-            warn_of_retries(board.traffic());
-            outcome
-        }
-        (&Identity::Election { n, id_bits, swapped, .. }, _) => {
+            ensure!(wants_a_ring != Some(true), "the board holds the {held}, not a token ring");
             context.refuse_ring_options::<RingRun>()?;
-            let mut scenario = args.election_run.scenario(design, &args.run)?;
-            scenario.id_bits.get_or_insert(id_bits as u32);
-            if scenario.swapped.is_empty() && scenario.ids.len() == n && args.run.scenario.is_none()
-            {
-                scenario.swapped = ones(swapped).collect();
+            let implied = args.design.or_else(design, *n, None, Additions::default());
+            let mut scenario = args.election_run.scenario(args.design_or(&implied), &args.run)?;
+            scenario.id_bits.get_or_insert(*id_bits as u32);
+            let is_new = args.run.scenario.is_none();
+            if is_new && scenario.swapped.is_empty() && scenario.ids.len() == *n {
+                scenario.swapped = ones(*swapped).collect();
             }
             refuse_traces(&args.run)?;
-            elect(monitor, &scenario, &args.run, subject, context)
+            elect(monitor, &scenario, &args.run, args.subject(), context)
+        }
+    }
+}
+
+fn ring(args: &Args, monitor: Monitor, scenario: Scenario, context: &Context) -> Result<Outcome> {
+    let mut board = RingBoard::new(monitor, &scenario.ring)?;
+    if is_live(context) {
+        let disagreements = live::run(&mut board, scenario)?;
+        return Ok(Outcome::passed_if(disagreements == 0));
+    }
+    let mut subject = args.subject();
+    subject.json["bytes_per_step"] = board.bytes_per_step().into();
+    let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
+    let outcome = drive(&mut board, &scenario, traces, &args.run, subject, context);
+    warn_of_retries(board.traffic());
+    outcome
+}
+
+impl Args {
+    /// A saved scenario names its own design, and otherwise the board fills in what was left out.
+    fn design_or<'a>(&'a self, implied: &'a DesignOptions) -> &'a DesignOptions {
+        if self.run.scenario.is_some() { &self.design } else { implied }
+    }
+
+    fn subject(&self) -> Subject {
+        let (port, baud) = (self.port.to_string_lossy(), self.baud);
+        Subject {
+            text: format!("the board on {port}, at {baud} baud"),
+            json: json!({ "level": "board", "port": port, "baud": baud }),
         }
     }
 }

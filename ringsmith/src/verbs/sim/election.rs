@@ -57,7 +57,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let bound = Bound::of(&scenario.protocol, n, scenario.initiators.len());
     let leader = report.leader.as_ref().ok();
     let listing = listing.filter(|it| it.is_complete() || asked.is_some() || leader.is_none());
-    let mut json = json!({
+    let json = json!({
         "verdict": if leader.is_some() { "pass" } else { "fail" },
         "design": scenario.protocol.name(),
         "n": n,
@@ -72,8 +72,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         "failure": report.leader.as_ref().err(),
     });
     let assumptions = if leader.is_some() { scenario.assumptions() } else { Default::default() };
-    let text = assumptions.close(&mut json, text(&scenario, listing, &report, bound)?);
-    context.print(&json, text)?;
+    context.conclude(json, text(&scenario, listing, &report, bound)?, &assumptions)?;
     Ok(Outcome::passed_if(leader.is_some()))
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::progress::{self, Progress};
 use ringsmith_sim::ring::view::live::{self, LiveModel, Session};
-use ringsmith_sim::ring::view::{self, StepCsv, WHOLE_RUN};
+use ringsmith_sim::ring::view::{self, StepCsv, StepPrinter, WHOLE_RUN};
 use ringsmith_sim::ring::{Batch, RingModel, Scenario, Summary};
 use ringsmith_sim::scenario::to_json;
 use ringsmith_testbench::cosim::fast_run;
@@ -12,23 +12,14 @@ use ringsmith_testbench::cosim::fast_run;
 use super::args::Args;
 use crate::context::{Context, Outcome};
 use crate::output;
+use crate::verdict;
 use crate::verdict::traces::Traces;
-use crate::verdict::{self, steps::StepPrinter};
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let steps = |ring: &RingModel| (2 * ring.n() as u64).max(64);
     let scenario = args.ring_run.scenario_lasting(&args.design, &args.run, steps)?;
     if args.interactive {
-        let saved = OutputFile::create_if_named(args.run.save_scenario.as_deref())?;
-        let mut model = LiveModel::new(scenario.ring.clone(), scenario.start.clone());
-        let mut session = Session::new(&mut model, scenario)?;
-        let (shown, made) = (live::show(&mut session), session.recording());
-        // A terminal that fails midway must not cost the class its run.
-        if shown.is_ok() || made.steps > 0 {
-            saved.map(|file| file.commit_with(to_json(&made))).transpose()?;
-        }
-        shown?;
-        return Ok(Outcome::Passed);
+        return by_hand(scenario, args);
     }
 
     let summary = simulate(&scenario, args, context)?;
@@ -37,6 +28,19 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         context.print(&json, view::outcome(&summary))?;
     }
     Ok(Outcome::passed_if(summary.is_safe()))
+}
+
+fn by_hand(scenario: Scenario, args: &Args) -> Result<Outcome> {
+    let saved = OutputFile::create_if_named(args.run.save_scenario.as_deref())?;
+    let mut model = LiveModel::new(scenario.ring.clone(), scenario.start.clone());
+    let mut session = Session::new(&mut model, scenario)?;
+    let (shown, made) = (live::show(&mut session), session.recording());
+    // A terminal that fails midway must not cost the class its run.
+    if shown.is_ok() || made.steps > 0 {
+        saved.map(|file| file.commit_with(to_json(&made))).transpose()?;
+    }
+    shown?;
+    Ok(Outcome::Passed)
 }
 
 fn simulate(scenario: &Scenario, args: &Args, context: &Context) -> Result<Summary> {
@@ -48,17 +52,21 @@ fn simulate(scenario: &Scenario, args: &Args, context: &Context) -> Result<Summa
         rows = Some(StepCsv::start(output::stdout(), &scenario.ring, window)?);
     } else if !context.json {
         context.print(&(), format!("{}, {}", scenario.ring, scenario.describe_schedule()))?;
-        printer = Some(StepPrinter::start(scenario, args.ring_run.window.clone())?);
+        printer =
+            Some(StepPrinter::start(output::stdout(), scenario, args.ring_run.window.clone())?);
     }
     let progress = Progress::new("simulating", Some(scenario.steps));
     let (mut run, mut batch) = (fast_run(scenario.clone())?, Batch::default());
     while !progress::interrupted() && run.next_batch(&mut batch, usize::MAX) {
         traces.record(&batch)?;
         progress.advance(batch.steps as u64);
-        printer.iter_mut().try_for_each(|printer| printer.print(&batch))?;
+        printer.iter_mut().try_for_each(|printer| printer.record(&batch))?;
         rows.iter_mut().try_for_each(|rows| rows.record(&batch))?;
-        let is_unread = printer.iter().any(StepPrinter::is_closed)
-            || rows.iter().any(|rows| rows.destination().get_ref().is_closed());
+        let mut outputs = printer
+            .iter()
+            .map(StepPrinter::destination)
+            .chain(rows.iter().map(StepCsv::destination));
+        let is_unread = outputs.any(|out| out.get_ref().is_closed());
         if is_unread && traces.is_empty() {
             break;
         }

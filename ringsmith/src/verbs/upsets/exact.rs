@@ -99,7 +99,7 @@ pub fn run(
         entry
     });
     let worst = report.worst();
-    let mut summary = json!({
+    let summary = json!({
         "verdict": if worst.worst_clocks().is_some() { "recovers" } else { "fails" },
         "evidence": "exact",
         "top": top,
@@ -120,8 +120,7 @@ pub fn run(
         changes.iter().try_for_each(|change| writeln!(text, "{}", change.advice()))?;
     }
     text += &saving;
-    let text = assumptions(block, roles).close(&mut summary, text);
-    context.print(&summary, text)?;
+    context.conclude(summary, text, &assumptions(block, roles))?;
     Ok(context::Outcome::passed_if(worst.worst_clocks().is_some()))
 }
 

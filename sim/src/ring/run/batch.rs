@@ -1,5 +1,7 @@
 //! Consecutive steps of a run, packed for a device to replay and compare.
 
+use std::ops::Range;
+
 use crate::ring::{CellSet, Fault, RingModel, Stimulus};
 
 /// Some consecutive steps with no fault between them. Reuse one to avoid allocation.
@@ -8,7 +10,7 @@ use crate::ring::{CellSet, Fault, RingModel, Stimulus};
 /// - An *input* is a plane for each of the [`RingModel::inputs`], then the plane of ticks if cells
 ///   have their own clocks.
 /// - A *frame* is the state's planes after a clock edge, then the planes of the outputs after the
-///   edge with the input still applied. An arbiter's ends with `grant` before the edge.
+///   edge with the input still applied, then any early outputs; see [`FrameLayout`].
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
     /// The number of the first step in the run.
@@ -23,6 +25,17 @@ pub struct Batch {
     pub inputs: Vec<u64>,
     /// The frame after each step, [`RingModel::frame_words`] each.
     pub frames: Vec<u64>,
+}
+
+/// Where the parts of a frame lie, in words. They come in this order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FrameLayout {
+    /// The state after the edge.
+    pub state: Range<usize>,
+    /// The outputs after the edge.
+    pub outputs: Range<usize>,
+    /// The outputs before the edge. It is empty unless [`RingModel::has_early_outputs`].
+    pub early_outputs: Range<usize>,
 }
 
 impl Batch {
@@ -60,7 +73,16 @@ impl RingModel {
 
     /// The size of one frame in a [`Batch`].
     pub fn frame_words(&self) -> usize {
-        (self.planes() + self.output_bits() + usize::from(self.is_arbiter())) * self.plane_words()
+        self.frame_layout().early_outputs.end
+    }
+
+    /// The parts of a frame.
+    pub fn frame_layout(&self) -> FrameLayout {
+        let output_words = self.output_bits() * self.plane_words();
+        let state = 0..self.planes() * self.plane_words();
+        let outputs = state.end..state.end + output_words;
+        let early_words = if self.has_early_outputs() { output_words } else { 0 };
+        FrameLayout { state, early_outputs: outputs.end..outputs.end + early_words, outputs }
     }
 
     /// Unpacks one step's input.
@@ -84,6 +106,6 @@ impl RingModel {
 
     /// The `token` or `grant` plane of a frame, in a ring that has one.
     pub fn output(&self, frame: &[u64]) -> CellSet {
-        CellSet::from_words(self.n(), &frame[self.planes() * self.plane_words()..])
+        CellSet::from_words(self.n(), &frame[self.frame_layout().outputs])
     }
 }

@@ -4,12 +4,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::choose::{self, Options};
 use super::{CompiledStep, Record, StepProgram};
-use crate::ring::{CellSet, Scenario};
+use crate::ring::{CellSet, Scenario, Scheduler};
 
 /// Whether a scenario's random steps can be taken in bursts: all that a step takes is one word of
 /// `go`, which can be drawn before the state is known.
-pub(super) fn suits(Scenario { ring, scheduler, .. }: &Scenario) -> bool {
-    ring.input_words() == 1 && !ring.is_arbiter() && scheduler.picks_several()
+pub(super) fn suits(scenario: &Scenario) -> bool {
+    scenario.ring.input_words() == 1
+        && scenario.driver().scheduler().is_some_and(Scheduler::picks_several)
 }
 
 /// Fills `inputs` and `frames` from the state in `memory`, until no cell is enabled. Returns the

@@ -72,7 +72,7 @@ pub(super) fn go_and_ticks(
         go[word] = random.next_u64() & cells[word];
         ticks[word] = match scheduler {
             Scheduler::Central => 0,
-            _ => random.next_u64() & cells[word],
+            Scheduler::Synchronous | Scheduler::Distributed => random.next_u64() & cells[word],
         };
         changing |= ticks[word] & (behind[word] | go[word] & enabled[word]);
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-pub use self::batch::Batch;
+pub use self::batch::{Batch, FrameLayout};
 pub use self::program::{CompiledStep, Source, StepProgram, Sweep};
 use super::{CellSet, RingError, RingModel, Scenario, State, Stimulus};
 

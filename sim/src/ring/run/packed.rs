@@ -4,7 +4,7 @@ use super::choose::{self, Options};
 use super::program::Interpreter;
 use super::{Batch, Run, burst};
 use crate::bits::flip;
-use crate::ring::{CellSet, majority};
+use crate::ring::{CellSet, Driver, arbiter, majority};
 
 /// Computes the steps of a batch whose buffers have their sizes.
 pub(super) fn fill(run: &mut Run, batch: &mut Batch) {
@@ -19,7 +19,9 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
         (ring.step_program(), ring.legality(), &ring.algorithm().coins);
     let words = if WORDS == 1 { 1 } else { ring.plane_words() };
     let (frame_words, input_words) = (ring.frame_words(), ring.input_words());
-    let (is_arbiter, own_clocks) = (ring.is_arbiter(), ring.has_own_clocks());
+    let (has_clients, own_clocks) = (scenario.driver() == Driver::Clients, ring.has_own_clocks());
+    let (granted, grants) =
+        (ring.voters(arbiter::granted_plane(ring)), ring.frame_layout().early_outputs.start);
     let all_cells = CellSet::full(ring.n());
     let cells = &all_cells.words()[..words];
     let [mut advance, mut observe] = [&program.advance, &program.observe]
@@ -77,11 +79,8 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
             if own_clocks {
                 ticks.copy_from_slice(stimulus.ticks.as_ref().map_or(cells, |set| set.words()));
             }
-        } else if is_arbiter {
-            // The last plane is `granted`, and the clients go by the vote of its copies.
-            let (last, apart) = (ring.planes() - 1, (ring.planes() - ring.planes_of_a_copy()) / 2);
-            let granted =
-                |word| majority([0, 1, 2].map(|copy| memory[(last - copy * apart) * words + word]));
+        } else if has_clients {
+            let granted = |word| majority(granted.map(|plane| memory[plane * words + word]));
             choose::requests(cells, granted, &mut random, &mut run.requests);
             go.copy_from_slice(&run.requests);
         } else if own_clocks {
@@ -106,8 +105,8 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
         }
         after.copy_from_slice(&memory[..frame_words]);
 
-        if is_arbiter {
-            record.double_grants += u64::from(count(&after[frame_words - words..]) > 1);
+        if has_clients {
+            record.double_grants += u64::from(count(&after[grants..][..words]) > 1);
         }
         legal = is_legal(&memory);
         record.step(legal);

@@ -6,7 +6,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 use itertools::Itertools;
 use ringsmith_gates::{Circuit, Lanes, Wire};
 
-use crate::ring::cells::{from_left, from_right, used_bits};
+use crate::ring::cell_set::{from_left, from_right, used_bits};
 use crate::ring::{CellClock, CellInputs, RingModel};
 
 /// Machine code that does both sweeps of a [`StepProgram`], on its memory.

@@ -145,7 +145,7 @@ impl Diagram {
         }
         for variable in self.ring.algorithm().variables.iter().filter(|it| it.has_spare_codes()) {
             let is_spare =
-                |&cell: &usize| moment.state.value(cell, variable.bits.clone()) >= variable.codes();
+                |&cell: &usize| moment.votes.value(cell, variable.bits.clone()) >= variable.codes();
             (0..self.ring.n()).filter(is_spare).for_each(|cell| put(Symbol::Spare, cell));
         }
         self.bands.iter_mut().for_each(|bands| bands.add(moment));
@@ -166,7 +166,7 @@ impl Diagram {
             self.add(&last);
         }
         let last = run_steps.min(*self.window.end()).max(first);
-        let frame = Frame::new(first, last, self.ring.n());
+        let grid = Grid::new(first, last, self.ring.n());
         let mut subtitle = self.subtitle.clone();
         if (first, last) != (0, run_steps) {
             subtitle += &format!(", steps {first} to {last} of {run_steps}");
@@ -177,30 +177,30 @@ impl Diagram {
             subtitle += &format!("; a cell shows {}", names.join(", "));
         }
 
-        let size = frame.text;
-        let mut document = canvas(frame.width, frame.height)
+        let size = grid.text;
+        let mut document = canvas(grid.width, grid.height)
             .add(
-                label(frame.left, 2.0 * size, 1.4 * size, Anchor::Start, self.ring.to_string())
+                label(grid.left, 2.0 * size, 1.4 * size, Anchor::Start, self.ring.to_string())
                     .set("font-weight", "bold"),
             )
-            .add(label(frame.left, 3.5 * size, size, Anchor::Start, subtitle));
-        document = frame.axes(document);
+            .add(label(grid.left, 3.5 * size, size, Anchor::Start, subtitle));
+        document = grid.axes(document);
         if let Some(bands) = &self.bands {
-            document = bands.draw(document, |step, cell| (frame.x(step), frame.y(cell)));
+            document = bands.draw(document, |step, cell| (grid.x(step), grid.y(cell)));
         }
         if (first + 1..=last).contains(&self.legal_from) {
             let what = if self.ring.algorithm().legal.is_one_token { "one token" } else { "legal" };
-            document = frame.legal_line(document, what, self.legal_from);
+            document = grid.legal_line(document, what, self.legal_from);
         }
         for (&symbol, places) in &self.symbols {
-            document = frame.symbols(document, symbol, places, self.bands.is_some());
+            document = grid.symbols(document, symbol, places, self.bands.is_some());
         }
-        format!("{}\n", frame.legend(document, self.symbols.keys().copied()))
+        format!("{}\n", grid.legend(document, self.symbols.keys().copied()))
     }
 }
 
 /// Where things go. The grid has a fixed pitch, and the text grows with the picture.
-struct Frame {
+struct Grid {
     first: u64,
     last: u64,
     cells: usize,
@@ -211,7 +211,7 @@ struct Frame {
     height: f64,
 }
 
-impl Frame {
+impl Grid {
     fn new(first: u64, last: u64, cells: usize) -> Self {
         let (grid_width, grid_height) = ((last - first + 1) as f64 * PITCH, cells as f64 * PITCH);
         let text =

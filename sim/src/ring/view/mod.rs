@@ -1,14 +1,17 @@
-//! Ways to look at a run: as text, as a waveform, as a picture, and live.
+//! Ways to look at a run: as text, as a waveform, as a picture, and live. [`Findings`] sets the
+//! results of searches side by side.
 //!
-//! Each is fed [`Batch`](super::Batch)es, so it shows a device's frames as readily as the model's.
+//! A view of a run is fed [`Batch`](super::Batch)es, so it shows a device's frames as readily as the model's.
 
 mod bands;
 mod csv;
 mod diagram;
+mod findings;
 mod listing;
 #[cfg(not(target_family = "wasm"))]
 pub mod live;
 mod moment;
+mod steps;
 #[cfg(not(target_family = "wasm"))]
 mod vcd;
 
@@ -16,8 +19,10 @@ use std::ops::RangeInclusive;
 
 pub use self::csv::StepCsv;
 pub use self::diagram::{Diagram, DiagramTooLarge};
+pub use self::findings::{Findings, ParameterSweep};
 pub use self::listing::{Listing, outcome};
 pub use self::moment::Moment;
+pub use self::steps::StepPrinter;
 #[cfg(not(target_family = "wasm"))]
 pub use self::vcd::RingVcd;
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ringsmith_rules::Variable;
 
 use super::Window;
-use crate::ring::{Batch, CellSet, Fault, RingModel, State, Stimulus, majority};
+use crate::ring::{Batch, CellSet, Fault, RingModel, State, Stimulus};
 
 /// A state, and what happens in the step that starts from it.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Moment {
     pub step: u64,
     /// The state.
     pub state: State,
+    /// What its copies vote for, which is what the rules see.
+    pub(super) votes: State,
     /// The flips that led to it.
     pub faults: Vec<Fault>,
     /// The cells that hold a token.
@@ -60,6 +62,7 @@ impl Moment {
             kinds: ring.algorithm().kind.map(|_| survey.kind),
             grants: if ring.is_arbiter() { survey.outputs.remove(0) } else { CellSet::empty(n) },
             ring: ring.clone(),
+            votes: ring.votes(&state),
             state,
         }
     }
@@ -102,13 +105,7 @@ impl Moment {
     pub fn values(&self, cell: usize) -> String {
         let variables = &self.ring.algorithm().variables;
         let mut values = variables.iter().map(|variable| {
-            let code = majority([0, 1, 2].map(|copy| {
-                // A ring with no protection has one copy, which votes three times.
-                let from = copy * self.ring.planes_of_a_copy() % self.ring.planes();
-                u64::from(
-                    self.state.value(cell, from + variable.bits.start..from + variable.bits.end),
-                )
-            })) as u32;
+            let code = self.votes.value(cell, variable.bits.clone());
             let spare = if code < variable.codes() { "" } else { "?" };
             format!("{}{spare}", variable.values.low + i64::from(code))
         });

@@ -32,16 +32,16 @@ pub struct RingVcd {
 
 struct Signals {
     ring: RingModel,
-    clock: Port,
-    inputs: Vec<Port>,
-    outputs: Vec<Port>,
+    clock: Bus,
+    inputs: Vec<Bus>,
+    outputs: Vec<Bus>,
     step: IdCode,
     cells: Vec<CellSignals>,
     /// The state last written, or nothing before the first.
     state: Vec<u64>,
 }
 
-struct Port {
+struct Bus {
     name: &'static str,
     id: IdCode,
     cells: usize,
@@ -93,7 +93,7 @@ impl Signals {
         vcd.add_module(TOP)?;
         let mut port = |name, cells, bits| {
             let id = declare(vcd, VarType::Wire, cells * bits, name)?;
-            Ok(Port { name, id, cells, bits, written: Vec::new() })
+            Ok(Bus { name, id, cells, bits, written: Vec::new() })
         };
         let clock = port("clk", ring.clocks(), 1)?;
         let [inputs, outputs] = [ring.inputs(), ring.outputs()].map(|ports| {
@@ -124,19 +124,19 @@ impl Signals {
         index: usize,
         input: &[u64],
     ) -> io::Result<()> {
-        let (words, planes) = (self.ring.plane_words(), self.ring.planes());
+        let layout = self.ring.frame_layout();
         let moment = Moment::at(&self.ring, batch, index, Some(&self.ring.stimulus(input)));
         vcd.timestamp(moment.step * PERIOD)?;
         let digits = moment.step.max(1).ilog2() as usize + 1;
         change(vcd, self.step, 0..digits.max(2), |at| bit(&[moment.step], at))?;
         self.clock.write(vcd, &vec![0; self.clock.cells.div_ceil(64)])?;
-        Port::write_all(&mut self.inputs, vcd, input)?;
+        Bus::write_all(&mut self.inputs, vcd, input)?;
         let frame = batch.frame_before(index);
-        let output = match self.ring.is_arbiter() && index < batch.steps {
-            true => &batch.frame(index)[(planes + 1) * words..],
-            false => &frame[planes * words..],
+        let output = match self.ring.has_early_outputs() && index < batch.steps {
+            true => &batch.frame(index)[layout.early_outputs],
+            false => &frame[layout.outputs],
         };
-        Port::write_all(&mut self.outputs, vcd, output)?;
+        Bus::write_all(&mut self.outputs, vcd, output)?;
         for (cell, signals) in self.cells.iter_mut().enumerate() {
             let action = moment.rule(cell).unwrap_or(NO_ACTION);
             if signals.written_action.replace(action) != Some(action) {
@@ -152,7 +152,7 @@ impl Signals {
             vcd,
             if self.ring.has_own_clocks() { &input[self.inputs.len() * words..] } else { &[1] },
         )?;
-        Port::write_all(&mut self.outputs, vcd, &frame[self.ring.planes() * words..])?;
+        Bus::write_all(&mut self.outputs, vcd, &frame[self.ring.frame_layout().outputs])?;
         self.write_state(vcd, frame)
     }
 
@@ -171,7 +171,7 @@ impl Signals {
                 }
             }
         }
-        frame[..self.ring.planes() * words].clone_into(&mut self.state);
+        frame[self.ring.frame_layout().state].clone_into(&mut self.state);
         Ok(())
     }
 
@@ -192,7 +192,7 @@ impl Signals {
     }
 }
 
-impl Port {
+impl Bus {
     /// Writes ports whose planes lie one after the other.
     fn write_all(ports: &mut [Self], vcd: &mut Writer, mut planes: &[u64]) -> io::Result<()> {
         ports.iter_mut().try_for_each(|port| {

@@ -26,8 +26,7 @@ const MAX_BITSTREAM_BYTES: u64 = 1 << 20;
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let reason = "cannot be used with `--level bitstream`, which runs what `build` makes";
-    ensure!(args.hardware.name.is_none(), "`--name` {reason}");
-    ensure!(args.hardware.style.is_none(), "`--style` {reason}");
+    args.hardware.refuse_name_and_style(reason)?;
     context.refuse::<RtlOptions>(reason)?;
     if args.board.choice.has_node() {
         ensure!(args.election.deadline.is_none(), "`--deadline` {reason}");
@@ -47,7 +46,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 fn validate(args: &Args, context: &Context) -> Result<Outcome> {
     if args.run.is_ring(&args.design)? {
-        args.hardware.for_ring(args.design.arbiter)?;
+        args.hardware.for_ring()?;
         let scenario = args.ring_run.scenario(&args.design, &args.run)?;
         let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
         let (monitor, subject) = connect(args, Design::Ring(scenario.ring.clone()))?;

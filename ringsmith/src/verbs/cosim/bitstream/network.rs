@@ -58,7 +58,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     };
 
     let names = assemblies.iter().map(|assembly| &assembly.board().name).collect_vec();
-    let mut json = json!({
+    let json = json!({
         "verdict": if report.failure.is_none() { "pass" } else { "fail" },
         "level": "bitstream",
         "n": n,
@@ -83,8 +83,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         "wires have no delay, skew or metastability, and an input that is pulled out reads high",
         "nothing has run on silicon",
     ]);
-    let text = assumptions.close(&mut json, text);
-    context.print(&json, text)?;
+    context.conclude(json, text, &assumptions)?;
     Ok(Outcome::passed_if(report.failure.is_none()))
 }
 

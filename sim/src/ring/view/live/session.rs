@@ -167,11 +167,9 @@ impl<'a, R: LiveRing> Session<'a, R> {
         };
         let clock = ring.step(&start, &stimulus);
         let expected = ring.state_after(&clock);
-        if expected == start
-            && !clock.moves.contains(&true)
-            && !ring.is_arbiter()
-            && self.chosen.is_some()
-        {
+        let is_idle = expected == start && !clock.moves.contains(&true);
+        // A client may well ask in vain, but `go` for no enabled cell makes no step.
+        if is_idle && self.chosen.is_some() && self.scenario().driver().scheduler().is_some() {
             self.message = "None of the chosen cells is enabled.".into();
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-pub(crate) use crossterm::event::KeyCode;
+pub use crossterm::event::KeyCode;
 use crossterm::event::{self, Event, KeyEvent, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
@@ -14,18 +14,19 @@ const FASTEST: Duration = Duration::from_millis(10);
 const SLOWEST: Duration = Duration::from_millis(1280);
 
 /// Whether both input and output are a terminal.
-pub(crate) fn is_available() -> bool {
+pub fn is_available() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
 /// It gives the terminal back as it was when it is dropped.
-pub(crate) struct Screen {
+pub struct Screen {
     shown: Vec<String>,
     running: bool,
     pause: Duration,
 }
 
 impl Screen {
+    /// Takes the terminal over.
     pub fn open() -> io::Result<Self> {
         terminal::enable_raw_mode()?;
         let screen = Self { shown: Vec::new(), running: false, pause: SLOWEST / 4 };

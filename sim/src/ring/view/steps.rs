@@ -1,21 +1,19 @@
 //! A ring's run, listed step by step.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
-use ringsmith_sim::ring::view::{Listing, Moment, WHOLE_RUN, Window};
-use ringsmith_sim::ring::{Batch, RingModel, Scenario};
-use ringsmith_sim::terminal;
-
-use crate::output::{self, Stdout};
+use super::{Listing, Moment, WHOLE_RUN, Window};
+use crate::ring::{Batch, RingModel, Scenario};
+use crate::terminal;
 
 /// A longer run is listed only at its start and at powers of ten, unless `--window` is given.
 const LISTED_IN_FULL: u64 = 1000;
 const LISTED_START: Window = 0..=99;
 const PIPE_WIDTH: usize = 120;
 
-/// Lists the steps of a run on standard output as they come.
-pub struct StepPrinter {
-    out: BufWriter<Stdout>,
+/// Lists the steps of a run as they come.
+pub struct StepPrinter<W> {
+    out: W,
     ring: RingModel,
     listing: Listing,
     window: Window,
@@ -24,25 +22,27 @@ pub struct StepPrinter {
     was_legal: bool,
 }
 
-impl StepPrinter {
-    pub fn start(scenario: &Scenario, window: Option<Window>) -> io::Result<Self> {
+impl<W: Write> StepPrinter<W> {
+    /// Writes the legend and the titles.
+    pub fn start(mut out: W, scenario: &Scenario, window: Option<Window>) -> io::Result<Self> {
         let abridged = window.is_none() && scenario.steps > LISTED_IN_FULL;
         let window = window.unwrap_or(if abridged { LISTED_START } else { WHOLE_RUN });
         let listing =
             Listing::new(&scenario.ring, scenario.steps, terminal::width().unwrap_or(PIPE_WIDTH));
-        let mut out = output::stdout();
+
         listing.legend().lines().try_for_each(|line| writeln!(out, "{line}"))?;
         writeln!(out, "\n{}", listing.header())?;
         let was_legal = *window.start() > 0;
         Ok(Self { out, ring: scenario.ring.clone(), listing, window, abridged, was_legal })
     }
 
-    /// Whether the reader has gone.
-    pub fn is_closed(&self) -> bool {
-        self.out.get_ref().is_closed()
+    /// Where the lines go.
+    pub fn destination(&self) -> &W {
+        &self.out
     }
 
-    pub fn print(&mut self, batch: &Batch) -> io::Result<()> {
+    /// Writes the steps of the next batch.
+    pub fn record(&mut self, batch: &Batch) -> io::Result<()> {
         for moment in Moment::of_batch(&self.ring, batch, &self.window) {
             let was_legal = std::mem::replace(&mut self.was_legal, moment.is_legal());
             let legal_at = (moment.is_legal() && !was_legal).then_some(moment.step);

@@ -13,6 +13,7 @@ pub fn attach() {
     ATTACHED.store(true, Relaxed);
 }
 
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn shows_progress() -> bool {
     ATTACHED.load(Relaxed) && Term::stderr().is_term()
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 /// Whoever knows of a limit adds it, and the verb ends its report with [`close`](Self::close).
 ///
 /// ```
-/// use ringsmith_sim::assumptions::Assumptions;
+/// use ringsmith_io::assumptions::Assumptions;
 ///
 /// let mut assumptions = Assumptions::default();
 /// assumptions.add("`go` was tied high");

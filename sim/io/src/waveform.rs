@@ -1,7 +1,5 @@
 //! A VCD file that is streamed to disk, and the GTKWave save file that goes with it.
 
-#![cfg(not(target_family = "wasm"))]
-
 use std::fmt::Write as _;
 use std::io;
 use std::ops::Range;
