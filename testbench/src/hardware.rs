@@ -29,7 +29,7 @@ pub fn description(model: &RingModel) -> Result<Ring, ringsmith_hdl::Error> {
 
 /// A ring that has a reset has it on the port `reset`, unless another is named.
 fn with_own_reset(ring: &RingModel, ports: PortMap) -> Result<PortMap, PortError> {
-    let is_unnamed = ring.additions().reset && ports.reset().is_none();
+    let is_unnamed = ring.has_reset() && ports.reset().is_none();
     if is_unnamed { ports.with_port("reset", "reset") } else { Ok(ports) }
 }
 
@@ -52,7 +52,7 @@ impl Hardware {
         change: impl FnOnce(String) -> String,
     ) -> Result<Self, ringsmith_hdl::Error> {
         let described = description(ring)?;
-        let options = Options { name: name.map(str::to_owned), style, arbiter: ring.is_arbiter() };
+        let options = Options { name: name.map(str::to_owned), style, ..Options::default() };
         Ok(Self {
             ring: ring.clone(),
             verilog: Verilog::generated(

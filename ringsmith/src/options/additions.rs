@@ -3,7 +3,6 @@
 use ringsmith_sim::ring::Additions;
 
 #[derive(Clone, Copy, clap::Args)]
-#[group(id = ADDITIONS)]
 pub struct AdditionOptions {
     /// Wrap the ring as an arbiter with `req` and `grant` ports
     #[arg(long)]
@@ -18,8 +17,10 @@ pub struct AdditionOptions {
     reset: bool,
 }
 
-/// The name of these options as a group, for others that rule them out.
-pub const ADDITIONS: &str = "additions";
+impl AdditionOptions {
+    /// For an option that rules these out. Naming their group would blame all of them for one.
+    pub const IDS: [&str; 3] = ["arbiter", "protect", "reset"];
+}
 
 impl From<AdditionOptions> for Additions {
     fn from(AdditionOptions { arbiter, protect, reset }: AdditionOptions) -> Self {

@@ -10,7 +10,7 @@ use ringsmith_fpga::board::{
 use ringsmith_fpga::flow;
 use ringsmith_sim::{election, ring, typed};
 
-use super::additions::ADDITIONS;
+use super::additions::AdditionOptions;
 use super::design::DesignOptions;
 use super::election_run::ElectionRun;
 use super::run::RunOptions;
@@ -211,7 +211,8 @@ pub struct AssemblyOptions {
     #[command(flatten)]
     design: DesignOptions,
     /// In place of DESIGN: the design that a saved scenario runs
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "sizes", "states", ADDITIONS, "rules"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["design", "sizes", "states", "rules"])]
+    #[arg(conflicts_with_all = AdditionOptions::IDS)]
     scenario: Option<PathBuf>,
     #[command(flatten)]
     election: ElectionOnBoard,

@@ -50,14 +50,14 @@ impl LimitOptions {
 /// Before or after synthesis.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum ProofLevel {
     /// The Verilog as written
     Rtl,
     /// Yosys's iCE40 netlist
     Gates,
 }
 
-impl Stage {
+impl ProofLevel {
     /// `options` go to `synth_ice40`.
     pub fn with_options(self, options: &str) -> Level<'_> {
         match self {

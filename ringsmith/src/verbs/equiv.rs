@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::context::{Context, Outcome};
 use crate::options::design::{DesignOptions, Named};
 use crate::options::hardware::HardwareOptions;
-use crate::options::proof::{Stage, TimeLimit};
+use crate::options::proof::{ProofLevel, TimeLimit};
 use crate::options::rtl::RtlOptions;
 use crate::verdict::replay;
 
@@ -42,7 +42,7 @@ pub struct Args {
         ignore_case = true,
         help_heading = "Proof"
     )]
-    level: Stage,
+    level: ProofLevel,
     /// Save the step that shows a difference here [default: mismatch-HASH.json]
     #[arg(long, value_name = "FILE", help_heading = "Proof")]
     save_scenario: Option<PathBuf>,
@@ -58,11 +58,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     let ring = args.design.ring()?;
     let hardware = args.rtl.hardware(&ring, &args.hardware)?;
-    let Report { is_equivalent, mut summary, text, mut assumptions } =
+    let Report { is_equivalent, summary, text, mut assumptions } =
         compare(&hardware, args.level, args.time.or_usual(), args.save_scenario.as_deref())?;
     assumptions.add("whether the rule itself stabilizes is left to `check` and `prove`");
-    let text = assumptions.close(&mut summary, text);
-    context.print(&summary, text)?;
+    context.conclude(summary, text, &assumptions)?;
     Ok(Outcome::passed_if(is_equivalent))
 }
 
@@ -76,7 +75,7 @@ pub(super) struct Report {
 /// Compares the hardware with its rule, and saves the scenario of a difference.
 pub(super) fn compare(
     hardware: &Hardware,
-    stage: Stage,
+    stage: ProofLevel,
     time: Duration,
     scenario: Option<&Path>,
 ) -> Result<Report> {
@@ -106,7 +105,7 @@ pub(super) fn compare(
         })),
         "scenario": null,
     });
-    let form = if stage == Stage::Gates { "the iCE40 netlist of module" } else { "module" };
+    let form = if stage == ProofLevel::Gates { "the iCE40 netlist of module" } else { "module" };
     let verdict = match difference {
         None => {
             let (compared, hidden) = (comparison.compared, comparison.hidden);
@@ -122,13 +121,7 @@ pub(super) fn compare(
         }
         Some(difference) => {
             let scenario = to_json(&difference.scenario);
-            let saved = match named_file {
-                Some(file) => {
-                    let path = file.path().to_owned();
-                    file.commit_with(scenario).map(|()| path)
-                }
-                None => replay::save(&scenario),
-            };
+            let saved = replay::save_to(named_file, &scenario);
             describe(difference, &replay::advice(saved, &mut summary)?)
         }
     };

@@ -24,6 +24,7 @@ use crate::options::design::{DesignOptions, Named};
 use crate::options::hardware::HardwareOptions;
 use crate::options::proof::LimitOptions;
 use crate::options::rtl::RtlOptions;
+use crate::options::scheduler;
 
 /// Prove a ring's Verilog from every state, and find its exact recovery time
 #[derive(clap::Args)]
@@ -39,8 +40,7 @@ pub struct Args {
     #[command(flatten)]
     rtl: RtlOptions,
 
-    /// Who moves in a step: `synchronous`, `central`, `distributed`, a list or `all` [default: synchronous]
-    #[arg(long, value_name = "S", help_heading = "Proof")]
+    #[arg(long, value_name = "S", help = scheduler::help_for_several(), help_heading = "Proof")]
     scheduler: Option<String>,
     /// Also find the longest wait for the token; an arbiter's is always found
     #[arg(long, help_heading = "Proof")]
@@ -73,8 +73,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         args.scheduler.is_none() || !ring.is_arbiter(),
         "`--scheduler` does not apply to an arbiter, which is proved for any requests"
     );
-    let schedulers =
-        Scheduler::list(args.scheduler.as_deref().unwrap_or(Scheduler::default().name()))?;
+    let schedulers = scheduler::several(args.scheduler.as_deref())?;
     let questions =
         schedulers.into_iter().map(|scheduler| Question { scheduler, with_wait: args.wait });
     let questions: Vec<_> = questions.collect();
@@ -131,16 +130,14 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut summary = summary(&design, &ring, question, &findings);
     summary["scenario"] = saved.scenario.as_deref().map(Path::to_string_lossy).into();
     summary["vcd"] = saved.vcd.as_deref().map(Path::to_string_lossy).into();
-    let condition =
-        if ring.is_arbiter() { "any requests".into() } else { format!("{scheduler} scheduler") };
+    let condition = ring.driver(scheduler);
     let heading = format!(
         "{ring} in module {}, {condition}, from all 2^{} states",
         hardware.verilog().top(),
         summary["flip_flops"]
     );
     let text = format!("{heading}\n\n{}", describe(&ring, &findings, &saved)?);
-    let text = assumptions.close(&mut summary, text);
-    context.print(&summary, text)?;
+    context.conclude(summary, text, &assumptions)?;
     Ok(Outcome::passed_if(refutation.is_none()))
 }
 
@@ -154,7 +151,7 @@ fn summary(design: &Design, ring: &RingModel, question: Question, findings: &Fin
         "design": ring.name(),
         "n": ring.n(),
         "params": Value::from_iter(ring.algorithm().params.iter().copied()),
-        "scheduler": (!ring.is_arbiter()).then_some(question.scheduler),
+        "scheduler": ring.driver(question.scheduler).scheduler(),
         "flip_flops": design.flip_flop_count() * ring.planes() / ring.planes_of_a_copy(),
         "worst_steps": findings.bound(Property::Convergence),
         "worst_wait": findings.bound(Property::Wait),

@@ -16,7 +16,7 @@ use serde_json::json;
 use super::equiv::{self, Report};
 use super::prove::masking;
 use crate::context::{Context, Outcome};
-use crate::options::proof::Stage;
+use crate::options::proof::ProofLevel;
 
 pub fn run(
     hardware: &Hardware,
@@ -34,7 +34,7 @@ pub fn run(
         )
     })?;
     let Report { is_equivalent, mut summary, text, mut assumptions } =
-        equiv::compare(hardware, Stage::Rtl, time, scenario)?;
+        equiv::compare(hardware, ProofLevel::Rtl, time, scenario)?;
 
     let properties = Question { scheduler, with_wait: true }.properties(ring);
     let claim = |property| Some((property, Claim::about(ring, scheduler, property)?.bound));
@@ -56,7 +56,7 @@ pub fn run(
         ]);
     }
     summary["verdict"] = json!(if is_equivalent { "proved" } else { "refuted" });
-    summary["scheduler"] = json!((!ring.is_arbiter()).then_some(scheduler));
+    summary["scheduler"] = json!(ring.driver(scheduler).scheduler());
     summary["theorem"] = json!({ "name": theorem.name, "digest": theorem.digest });
     summary["bound_steps"] = json!(at_this_size(Property::Convergence));
     summary["bound_wait"] = json!(at_this_size(Property::Wait));
@@ -64,11 +64,11 @@ pub fn run(
     summary["properties"] = json!(listed);
 
     let text = if is_equivalent {
-        assumptions.add(match scheduler {
-            _ if ring.is_arbiter() => "each client releases its grant sooner or later",
-            Scheduler::Synchronous => "`go` was tied high; `--scheduler distributed` covers any",
-            _ => "clocks in which no enabled cell gets `go` do not count",
-        });
+        let driver = ring.driver(scheduler);
+        assumptions.add(driver.fairness().unwrap_or(match driver.ties_go_high() {
+            true => "`go` was tied high; `--scheduler distributed` covers any",
+            false => "clocks in which no enabled cell gets `go` do not count",
+        }));
         assumptions.add("Coq checks the theorem in Ringsmith's tests, and did not run now");
         format!(
             "{text}\n\n{table}\nproved by `{}`: each figure is an upper bound, and the worst case \
@@ -81,7 +81,6 @@ pub fn run(
              of it. Without `--theorems`, `prove` decides whether it stabilizes all the same"
         )
     };
-    let text = assumptions.close(&mut summary, text);
-    context.print(&summary, text)?;
+    context.conclude(summary, text, &assumptions)?;
     Ok(Outcome::passed_if(is_equivalent))
 }

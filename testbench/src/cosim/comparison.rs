@@ -128,7 +128,7 @@ impl<'a> Comparison<'a> {
                 )
             })
         };
-        if self.ring.is_arbiter() {
+        if self.ring.has_early_outputs() {
             let (index, grant) = (wrong_frame?, state_words + words);
             let seen = &self.seen[index * self.ring.frame_words() + grant..][..words];
             return compare(index, &batch.frame(index)[grant..], seen);

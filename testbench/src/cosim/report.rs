@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use ringsmith_sim::assumptions::{Assumptions, some_of};
-use ringsmith_sim::ring::{Batch, RingError, RingModel, Scenario, Scheduler, Summary};
+use ringsmith_sim::ring::{Batch, RingError, RingModel, Scenario, Summary};
 use ringsmith_sim::table::Table;
 use ringsmith_sim::terminal;
 
@@ -100,10 +100,7 @@ impl Report {
         if self.mismatch.is_some() {
             return assumptions;
         }
-        if scenario.scheduler == Scheduler::Synchronous
-            && scenario.schedule.is_empty()
-            && !ring.is_arbiter()
-        {
+        if scenario.driver().ties_go_high() && scenario.schedule.is_empty() {
             let clocks =
                 if ring.has_own_clocks() { ", and all clocks ticked together" } else { "" };
             assumptions.add(format!("`{input}` was tied high{clocks}"));

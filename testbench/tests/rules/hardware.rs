@@ -16,7 +16,7 @@ use crate::random::File;
 use crate::{model, seeds};
 
 fn assert_follows_its_rules(ring: &RingModel, style: Style) {
-    let options = Options { style, arbiter: ring.is_arbiter(), ..Options::default() };
+    let options = Options { style, ..Options::default() };
     let (text, folder) = (Ring::of(ring).verilog(&options).unwrap(), tempfile::tempdir().unwrap());
     let context = format!("{}{text}", ring.algorithm().file.text());
     std::fs::write(folder.path().join("ring.v"), &text).unwrap();

@@ -38,11 +38,7 @@ pub fn run(
                 (findings.refutation().map(|it| it.1), findings.bound(Property::Convergence));
             table.row([
                 ring.to_string(),
-                if ring.is_arbiter() {
-                    "any requests".into()
-                } else {
-                    question.scheduler.to_string()
-                },
+                ring.driver(question.scheduler).name().into(),
                 if flaw.is_none() { "proved" } else { "refuted" }.into(),
                 bound.map_or("-".into(), |bound| bound.to_string()),
                 flaw.map_or(String::new(), |flaw| flaw.to_string()),
@@ -52,13 +48,12 @@ pub fn run(
         }
     }
     let is_proved = results.iter().all(|result| result["verdict"] == "proved");
-    let mut summary = json!({
+    let summary = json!({
         "verdict": if is_proved { "proved" } else { "refuted" },
         "worst_steps": bounds.into_iter().max().flatten().filter(|_| is_proved),
         "results": results,
     });
     let advice = if is_proved { "" } else { "\nProve one row alone to save its counterexample." };
-    let text = assumptions.close(&mut summary, format!("{table}{advice}"));
-    context.print(&summary, text)?;
+    context.conclude(summary, format!("{table}{advice}"), &assumptions)?;
     Ok(Outcome::passed_if(is_proved))
 }

@@ -48,8 +48,7 @@ pub fn refute(
     let (top, advice) = (hardware.verilog().top(), replay::advice(saved, &mut summary)?);
     let text = format!("{ring} in module {top}\n\nrefuted: {breach}\n{advice}");
     let assumptions = Assumptions::from_iter(["each register should be the vote of three copies"]);
-    let text = assumptions.close(&mut summary, text);
-    context.print(&summary, text)?;
+    context.conclude(summary, text, &assumptions)?;
     Ok(Some(Outcome::Failed))
 }
 

@@ -13,7 +13,7 @@ use ringsmith_testbench::upsets::UpsetsError;
 
 use self::exact::ExactOptions;
 use crate::context::{Context, Outcome};
-use crate::options::proof::{LimitOptions, Stage};
+use crate::options::proof::{LimitOptions, ProofLevel};
 use crate::options::rtl::RtlOptions;
 use crate::options::sampling::SamplingOptions;
 
@@ -25,7 +25,7 @@ use crate::options::sampling::SamplingOptions;
 pub struct Args {
     /// What to upset; `gates` is the result of a plain `synth_ice40`
     #[arg(long, value_name = "L", default_value = "rtl", ignore_case = true)]
-    level: Stage,
+    level: ProofLevel,
     /// Take no input for a reset by its name alone
     #[arg(long)]
     no_reset: bool,

@@ -94,10 +94,10 @@ fn outcomes_by_cell(
     };
     let (low, high) = (clocks(false), clocks(true));
     let outcomes = (0..n).map(|cell| {
-        let may_wait = scheduler.lets_cells_wait();
+        let driver = ring.driver(scheduler);
         let stay = (0..planes).map(|plane| state.bit(cell, plane)).collect();
-        let stay = (may_wait && !ring.is_arbiter()).then_some(stay);
-        let clocks = low.iter().filter(|_| may_wait || ring.is_arbiter()).chain(&high);
+        let stay = driver.scheduler().is_some_and(Scheduler::lets_cells_wait).then_some(stay);
+        let clocks = low.iter().filter(|_| !driver.ties_go_high()).chain(&high);
         let next = clocks.map(|clock| clock.next[cell * planes..][..planes].to_vec());
         stay.into_iter().chain(next).unique().collect()
     });
@@ -110,7 +110,7 @@ fn successors<'a>(
     scheduler: Scheduler,
     outcomes: &'a [Vec<Cell>],
 ) -> impl Iterator<Item = State> + 'a {
-    let one_at_a_time = !scheduler.picks_several() && !ring.is_arbiter();
+    let one_at_a_time = !ring.driver(scheduler).picks_several();
     let picks = outcomes.iter().map(|choices| 0..choices.len()).multi_cartesian_product();
     picks
         .filter(move |picks| !one_at_a_time || picks.iter().filter(|&&pick| pick > 0).count() <= 1)

@@ -130,7 +130,8 @@ impl RingCampaign {
         };
 
         let is_users = hardware.style().is_none();
-        let explores = is_users && settings.further && !ring.is_arbiter();
+        let explores =
+            is_users && settings.further && ring.driver(settings.scheduler).scheduler().is_some();
         let further = match circuit.as_ref().ok().filter(|_| explores) {
             Some(circuit) => {
                 let free = population.with_free_inputs();
@@ -176,7 +177,7 @@ impl RingCampaign {
             scenarios,
             seed: settings.seed,
             kind: Kind::Ring {
-                scheduler: (!ring.is_arbiter()).then_some(scheduler),
+                scheduler: ring.driver(scheduler).scheduler(),
                 steps,
                 starts: population.starts(),
                 recover_within: settings.recover_within,

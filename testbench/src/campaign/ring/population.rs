@@ -41,7 +41,7 @@ pub(super) struct Population {
 impl Population {
     /// Whether every `go` is high, and every clock ticks, in every step.
     pub fn has_fixed_inputs(&self) -> bool {
-        self.scheduler == Some(Scheduler::Synchronous) && !self.ring.is_arbiter()
+        self.scheduler.is_some_and(|scheduler| self.ring.driver(scheduler).ties_go_high())
     }
 
     /// Whether the start decides the whole run, but for upsets.

@@ -149,7 +149,7 @@ fn without_ones(scenario: &Scenario, ones: Range<usize>) -> Option<Scenario> {
 /// With another state, the same `go` may move two cells, which a central scheduler never does.
 fn obeys_scheduler(scenario: &Scenario) -> bool {
     let Scenario { ring, schedule, faults, .. } = scenario;
-    if scenario.scheduler.picks_several() || ring.is_arbiter() {
+    if scenario.driver().picks_several() {
         return true;
     }
     let mut state = scenario.start.clone();
