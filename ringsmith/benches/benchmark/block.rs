@@ -13,7 +13,7 @@ use crate::harness::Bench;
 const CLIENTS: usize = 64;
 const CLIENTS_UNDER_LOAD: usize = 16;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     costs(bench);
     service(bench);
     let proof =

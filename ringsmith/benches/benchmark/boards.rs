@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::harness::Bench;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     builds(bench);
     estimates(bench);
     bitstream_level(bench);
@@ -91,7 +91,7 @@ fn throughput(bench: &Bench) {
     // At the slower clock Verilator has time to spare, so those rows measure the host alone.
     let slow_board = "--pins slow.pcf --device hx1k --package tq144 --clock-mhz 1.3824";
     let pins = "set_io clk 21\nset_io rx 9\nset_io tx 8\nset_io led0 99\n";
-    std::fs::write(bench.path("slow.pcf"), pins).unwrap();
+    bench.write("slow.pcf", pins);
     for (n, board, baud) in [
         (8, slow_board, 115_200),
         (32, slow_board, 115_200),

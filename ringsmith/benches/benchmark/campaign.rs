@@ -9,7 +9,7 @@ const WORK: usize = 100_000_000_000;
 const STEPS: usize = 2000;
 const PILOT_SCENARIOS: usize = 256;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     let baseline = bench.harness_build_seconds(64);
     bench.empty_cache();
     let first = bench.once(&campaign("three-bit", 64, 1000, "")).seconds;

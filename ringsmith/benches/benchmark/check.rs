@@ -1,8 +1,8 @@
 //! The exhaustive search of rings beside SPIN, and the reference model alone.
 
-use crate::harness::{Bench, Timing};
+use crate::harness::Bench;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     beside_spin(bench);
     for arguments in [
         "five-state -n 11 --scheduler distributed",
@@ -12,14 +12,10 @@ pub fn run(bench: &mut Bench) {
     ] {
         bench.figure(
             format!("`check {arguments}`"),
-            cost(&bench.once(&format!("check {arguments}"))),
+            bench.once(&format!("check {arguments}")).cost(),
         );
     }
     model(bench);
-}
-
-fn cost(run: &Timing) -> String {
-    format!("{:.2} s, {:.0} MB", run.seconds, run.megabytes)
 }
 
 fn beside_spin(bench: &Bench) {
@@ -33,7 +29,7 @@ fn beside_spin(bench: &Bench) {
     for (n, scheduler, share, target) in cases {
         let arguments = format!("check three-bit -n {n} --scheduler {scheduler}");
         let run = bench.median(&arguments);
-        let measured = format!("{}, {:.0}x faster", cost(&run), spin / run.seconds);
+        let measured = format!("{}, {:.0}x faster", run.cost(), spin / run.seconds);
         bench.target(
             format!("`{arguments}`"),
             measured,

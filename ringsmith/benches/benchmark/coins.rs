@@ -6,13 +6,12 @@ use crate::harness::{Bench, Timing};
 
 const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/stormpy/bin/python");
 const STORM: &str = include_str!("../baselines/herman_storm.py");
-const HERMAN: &str = include_str!("../../../sim/rules/rings/herman.ring");
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     // A user's own copy, under another name.
-    let own = HERMAN.replace("ring herman", "ring mine");
-    fs::write(bench.path("biased.ring"), own.replace("coin heads", "coin heads = 3/10")).unwrap();
-    fs::write(bench.path("mine.ring"), own).unwrap();
+    let own = bench.once("list herman").stdout.replace("ring herman", "ring mine");
+    bench.write("biased.ring", &own.replace("coin heads", "coin heads = 3/10"));
+    bench.write("mine.ring", &own);
     let check = |n: usize| format!("check --rules mine.ring -n {n} --memory 7 --json");
 
     let (ours, storm) = (bench.median(&check(17)), storm_seconds(bench, 17));
@@ -37,7 +36,7 @@ pub fn run(bench: &mut Bench) {
 
     let run = bench.once("check beauquier -n 11 --scheduler central --json");
     let steps = run.json()["expected_steps"].as_f64().unwrap();
-    let measured = format!("{steps:.4} steps; {:.2} s, {:.0} MB", run.seconds, run.megabytes);
+    let measured = format!("{steps:.4} steps; {}", run.cost());
     bench.figure("Beauquier, N = 11, central", measured);
 
     campaign(bench);
@@ -49,17 +48,16 @@ fn describe(run: &Timing, n: usize) -> String {
     let json = run.json();
     assert!((json["expected_steps"].as_f64().unwrap() / published - 1.0).abs() < 1e-6, "{json}");
     let exact = json["expected_exact"].as_str().unwrap_or("no fraction");
-    format!("{exact}; {:.2} s, {:.0} MB", run.seconds, run.megabytes)
+    format!("{exact}; {}", run.cost())
 }
 
 /// The time of the better engine.
 fn storm_seconds(bench: &Bench, n: usize) -> f64 {
     assert!(fs::exists(PYTHON).unwrap(), "`scripts/setup bench` installs stormpy");
-    fs::write(bench.path("herman_storm.py"), STORM).unwrap();
+    bench.write("herman_storm.py", STORM);
     let time = |n: usize, engine: &str| {
         let run = bench.tool(PYTHON, &format!("herman_storm.py {n} {engine}")).succeeded();
-        let measured =
-            format!("{}; {:.1} s, {:.0} MB", run.stdout.trim(), run.seconds, run.megabytes);
+        let measured = format!("{}; {}", run.stdout.trim(), run.cost());
         bench.figure(format!("Storm, {engine}, N = {n}"), measured);
         run.seconds
     };

@@ -15,7 +15,7 @@ fn command(style: &str, n: usize, steps: u64) -> String {
     format!("cosim three-bit -n {n} --style {style} --scheduler distributed --steps {steps}")
 }
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     first_and_repeated_run(bench);
     speed(bench);
     memory(bench);

@@ -4,7 +4,7 @@ use ringsmith_protocol::Builtin;
 
 use crate::harness::Bench;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     let sim = |design: &str, n: usize| {
         let run = bench.median(&format!("sim {design} -n {n} --json"));
         (run.json()["messages"].as_f64().unwrap() / run.seconds / 1e6, run)

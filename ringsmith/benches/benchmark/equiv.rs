@@ -2,7 +2,7 @@
 
 use crate::harness::Bench;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     let cold = |arguments: String| {
         bench.empty_cache();
         bench.once(&arguments)
@@ -12,12 +12,11 @@ pub fn run(bench: &mut Bench) {
             .map(|verb| cold(format!("{verb} three-bit -n 1024 --style {style}")));
         bench.target(
             format!("`equiv three-bit -n 1024`, {style}, cold"),
-            format!("{:.1} s, {:.0} MB", equiv.seconds, equiv.megabytes),
+            equiv.cost(),
             &format!("a cold `cosim`: {:.1} s", cosim.seconds),
             equiv.seconds < cosim.seconds,
         );
         let large = cold(format!("equiv three-bit -n 4096 --style {style}"));
-        let measured = format!("{:.1} s, {:.0} MB", large.seconds, large.megabytes);
-        bench.figure(format!("`equiv three-bit -n 4096`, {style}, cold"), measured);
+        bench.figure(format!("`equiv three-bit -n 4096`, {style}, cold"), large.cost());
     }
 }

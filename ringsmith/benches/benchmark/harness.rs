@@ -31,11 +31,23 @@ impl Timing {
         serde_json::from_str(&self.stdout).expect("the command was given --json")
     }
 
+    /// Its time and memory, in words.
+    pub fn cost(&self) -> String {
+        format!("{:.2} s, {:.0} MB", self.seconds, self.megabytes)
+    }
+
     #[track_caller]
     pub fn succeeded(self) -> Self {
         assert_eq!(self.status, Some(0), "{}{}", self.stdout, self.stderr);
         self
     }
+}
+
+/// Measures three times, and returns the result whose `key` is in the middle.
+pub fn median_of_three<T>(measure: impl Fn() -> T, key: impl Fn(&T) -> f64) -> T {
+    let mut results = Vec::from([(); 3].map(|()| measure()));
+    results.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    results.swap_remove(1)
 }
 
 impl Bench {
@@ -50,6 +62,10 @@ impl Bench {
     /// A path in the folder in which commands run.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
     }
 
     /// Makes the next command start cold.
@@ -86,9 +102,7 @@ impl Bench {
 
     /// The median of three runs of `ringsmith`.
     pub fn median(&self, arguments: &str) -> Timing {
-        let mut runs = Vec::from([(); 3].map(|()| self.once(arguments)));
-        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        runs.swap_remove(1)
+        median_of_three(|| self.once(arguments), |run| run.seconds)
     }
 
     /// Times any program once, whatever its exit status.

@@ -2,10 +2,10 @@
 
 use crate::harness::Bench;
 
-const FEWEST_STATES: &str = include_str!("../../examples/questions/fewest-states.ring");
+pub const FEWEST_STATES: &str = include_str!("../../examples/questions/fewest-states.ring");
 
-pub fn run(bench: &mut Bench) {
-    std::fs::write(bench.path("fewest-states.ring"), FEWEST_STATES).unwrap();
+pub fn run(bench: &Bench) {
+    bench.write("fewest-states.ring", FEWEST_STATES);
     let spin = bench.spin_seconds();
     bench.figure("SPIN, three-bit, N = 8, central", format!("{spin:.1} s"));
     for (states, sizes, verdict) in
@@ -18,12 +18,7 @@ pub fn run(bench: &mut Bench) {
         assert_eq!(run.json()["verdict"], verdict, "{}", run.stderr);
         bench.target(
             format!("`invent {options}`: {verdict}"),
-            format!(
-                "{:.2} s, {:.0} MB, 1/{:.0} of SPIN",
-                run.seconds,
-                run.megabytes,
-                spin / run.seconds
-            ),
+            format!("{}, 1/{:.0} of SPIN", run.cost(), spin / run.seconds),
             "within 1/5 of SPIN's time at N = 8",
             run.seconds <= spin / 5.0,
         );

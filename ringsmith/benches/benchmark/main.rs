@@ -24,7 +24,7 @@ mod verbs;
 
 use harness::Bench;
 
-type Area = (&'static str, fn(&mut Bench));
+type Area = (&'static str, fn(&Bench));
 
 const AREAS: &[Area] = &[
     ("cosim", cosim::run),
@@ -51,11 +51,11 @@ fn main() -> anyhow::Result<()> {
     let wanted = wanted
         .map(|text| ringsmith::sim::typed::name("area", &text, AREAS.iter().map(|(name, _)| *name)))
         .collect::<Result<Vec<_>, _>>()?;
-    let mut bench = Bench::new();
+    let bench = Bench::new();
     for &(name, run) in AREAS {
         if wanted.is_empty() || wanted.contains(&name) {
             println!("\n## {name}\n\n| what | measured | target | |\n|---|---|---|---|");
-            run(&mut bench);
+            run(&bench);
         }
     }
     Ok(())

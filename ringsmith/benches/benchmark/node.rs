@@ -6,7 +6,7 @@ use ringsmith_protocol::Builtin;
 
 use crate::harness::{Bench, Timing};
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     placement(bench);
     every_protocol(bench);
     cosimulation(bench);

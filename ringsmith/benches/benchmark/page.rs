@@ -13,7 +13,7 @@ const SEARCHES: [(&str, &str); 4] = [
     ("stages -n 9", "stages 1,2,3,4,5,6,7,8,9"),
 ];
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let built = Command::new(root.join("scripts/page")).stdout(Stdio::null()).status();
     assert!(built.unwrap().success());

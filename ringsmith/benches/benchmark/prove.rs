@@ -14,14 +14,14 @@ const ONE_HOT_V: &str = include_str!("../baselines/one_hot.v");
 const CELLS: usize = 64;
 const LONG_RUN_SECONDS: u64 = 600;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     costs(bench);
     proofs(bench);
 }
 
 fn describe(proof: &Timing) -> String {
     let bound = &proof.json()["worst_steps"];
-    format!("{:.1} s, {:.0} MB, bound {bound}", proof.seconds, proof.megabytes)
+    format!("{}, bound {bound}", proof.cost())
 }
 
 fn proofs(bench: &Bench) {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::Bench;
+use crate::harness::{Bench, median_of_three};
 
 /// A block as an engineer would write it.
 pub struct Block {
@@ -63,7 +63,7 @@ const HARNESS_SHARE: u64 = 32;
 /// How far the two may differ in a share of the upsets. The harness's sample is small.
 const TOLERANCE: f64 = 0.03;
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
     for block in &BLOCKS {
         let Block { top, parameter, samples, .. } = block;
         let [baseline, reached, apart] = harness(bench, block);
@@ -71,9 +71,9 @@ pub fn run(bench: &mut Bench) {
             "upsets --rtl {top}.v --top {top} --param {parameter} --json --jobs 1 --samples"
         );
         bench.attempt(&format!("{command} 512"));
-        let mut runs = Vec::from([(); 3].map(|()| bench.attempt(&format!("{command} {samples}"))));
-        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let json = runs[1].json();
+        let sample = || bench.attempt(&format!("{command} {samples}"));
+        let run = median_of_three(sample, |run| run.seconds);
+        let json = run.json();
         let total = |count: &str| -> f64 {
             json["exposures"].as_array().unwrap().iter().map(|it| it[count].as_f64().unwrap()).sum()
         };
@@ -84,7 +84,7 @@ pub fn run(bench: &mut Bench) {
                 "{top}: {ours} of {upsets}, not {theirs}"
             );
         }
-        let rate = upsets / runs[1].seconds;
+        let rate = upsets / run.seconds;
         let measured = format!("{rate:.2e} upsets/s, {:.0}x the harness", rate / baseline);
         bench.target(
             format!("sampled upsets of `{top}`, one core"),
@@ -95,14 +95,11 @@ pub fn run(bench: &mut Bench) {
     }
 }
 
-pub fn of_election_nodes(bench: &mut Bench) {
+pub fn of_election_nodes(bench: &Bench) {
     bench.once("gen stages -n 4 --name vote -o vote.v");
     let election = bench.attempt("upsets --rtl vote.v --top vote --tie id=0x07090205 --tie start=15 --window 2500 --horizon 3000 --json --jobs 1");
     let flip_flops = election.json()["flip_flops"].as_array().unwrap().len();
-    let measured = format!(
-        "{flip_flops} flip-flops in {:.0} s, {:.0} MB",
-        election.seconds, election.megabytes
-    );
+    let measured = format!("{flip_flops} flip-flops in {}", election.cost());
     bench.figure("sampled upsets of four election nodes, one core, cold", measured);
 }
 
@@ -123,19 +120,18 @@ fn harness(bench: &Bench, block: &Block) -> [f64; 3] {
         ("public.vlt".to_owned(), public),
         ("twins.cpp".to_owned(), include_str!("../baselines/twins.cpp").to_owned()),
     ] {
-        fs::write(bench.path(&name), text).unwrap();
+        bench.write(&name, &text);
     }
     let arguments = format!(
         "--cc --exe --build -O3 --x-assign fast --x-initial fast -Wno-fatal -G{parameter} --prefix Vblock \
          -MAKEFLAGS 'OPT_FAST=-O3 OPT_GLOBAL=-O3' --top-module {top} --Mdir {top} public.vlt {top}.v twins.cpp"
     );
     bench.tool("verilator", &arguments).succeeded();
-    let mut runs = [(); 3].map(|()| {
+    let measure = || {
         let run = bench.tool(&format!("./{top}/Vblock"), &(samples / HARNESS_SHARE).to_string());
         let numbers = run.succeeded().stdout;
         let mut numbers = numbers.split_whitespace().map(|number| number.parse::<f64>().unwrap());
         [(); 3].map(|()| numbers.next().unwrap())
-    });
-    runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    runs[1]
+    };
+    median_of_three(measure, |[rate, ..]| *rate)
 }

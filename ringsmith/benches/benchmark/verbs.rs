@@ -26,6 +26,12 @@ const COMMANDS: &[&str] = &[
     "campaign two-bit -n 5",
     "campaign five-state -n 700 --scenarios 10000",
     "campaign min-max -n 5 --scenarios 500",
+    "invent --rules question.ring --param M=3 -n 2..4 --scheduler central",
+    "invent --rules question.ring --param M=5 -n 2..8 --scheduler central",
+    "equiv five-state -n 5",
+    "equiv five-state -n 700",
+    "upsets --rtl uart_rx.v --top uart_rx --param CLOCKS_PER_BIT=9",
+    "upsets --rtl uart_rx.v --top uart_rx --param CLOCKS_PER_BIT=1250",
     "prove dijkstra-3 -n 5",
     "prove dijkstra-3 -n 20",
     "export five-state -n 3 -o block",
@@ -36,7 +42,9 @@ const COMMANDS: &[&str] = &[
     "build le-lann -n 13 --board icebreaker -o board",
 ];
 
-pub fn run(bench: &mut Bench) {
+pub fn run(bench: &Bench) {
+    bench.write("question.ring", crate::invent::FEWEST_STATES);
+    bench.write("uart_rx.v", include_str!("../../examples/verilog/uart_rx.v"));
     for command in COMMANDS {
         bench.empty_cache();
         let (cold, warm) = (bench.once(command), bench.once(command));
