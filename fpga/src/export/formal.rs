@@ -8,7 +8,7 @@ use ringsmith_testbench::gates::{Gate, Graph, Wire};
 use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::Property;
 
-use super::evidence::Proof;
+use super::proofs::Proof;
 use super::taps::{taps, wrapped};
 use crate::template::fill;
 
@@ -41,7 +41,8 @@ pub(super) fn common_files(hardware: &Hardware) -> [(String, String); 4] {
         taps,
         state,
         ("OWNERS", wrapped(owners.into_iter().rev()).join("\n")),
-        ("MARK", ring.output_name().into()),
+        // The properties know this port even in a ring that has no token.
+        ("MARK", if ring.is_arbiter() { "grant" } else { "token" }.into()),
         ("FIRSTOUTPUT", if ring.has_token() { "result[N-1:0]" } else { "0" }.into()),
         ("LEGAL", legality(ring)),
         ("GOAL", goal(ring)),
@@ -151,38 +152,16 @@ pub(super) fn scripts(hardware: &Hardware, proofs: &[Proof]) -> Vec<(String, Str
         Property::Overtaking,
         Property::Convergence,
     ];
-    let scripts = properties
-        .into_iter()
-        .filter(|&it| is_assertable(hardware.ring(), it))
-        .filter_map(|property| {
-            let module =
-                format!("{}_{}", hardware.verilog().top(), property.name().replace('-', "_"));
-            let stated = proofs.iter().filter(|proof| proof.findings.refutation().is_none());
-            let stated = stated.filter(|proof| {
-                property == Property::Closure || proof.findings.get(property).is_some()
-            });
-            let mut runs = stated.map(|proof| {
-                let bound = proof.findings.bound(property);
-                let settings = [
-                    (!hardware.ring().is_arbiter()).then(|| {
-                        format!(
-                            "SYNCHRONOUS {}",
-                            u8::from(proof.scheduler == Scheduler::Synchronous)
-                        )
-                    }),
-                    (proof.scheduler == Scheduler::Central).then(|| "CENTRAL 1".to_owned()),
-                    bound.map(|bound| format!("BOUND {bound}")),
-                ];
-                let settings = settings
-                    .iter()
-                    .flatten()
-                    .map(|setting| format!(" -chparam {setting}"))
-                    .join("");
-                script(&module, &settings, if bound.is_some() { REACHABILITY } else { INDUCTION })
-            });
-            let text = runs.join("\n");
-            (!text.is_empty()).then(|| (format!("{property}.ys"), text))
-        });
+    let assertable = properties.into_iter().filter(|&it| is_assertable(hardware.ring(), it));
+    let scripts = assertable.filter_map(|property| {
+        let is_stated = |proof: &&Proof| {
+            let is_proved = property == Property::Closure || proof.findings.get(property).is_some();
+            is_proved && proof.findings.refutation().is_none()
+        };
+        let stated = proofs.iter().filter(is_stated);
+        let text = stated.map(|proof| proving_again(hardware, property, proof)).join("\n");
+        (!text.is_empty()).then(|| (format!("{property}.ys"), text))
+    });
     let masking = hardware.behind_votes().map(|_| {
         let module = format!("{}_masking", hardware.verilog().top());
         ("masking.ys".into(), script(&module, "", INDUCTION))
@@ -190,9 +169,26 @@ pub(super) fn scripts(hardware: &Hardware, proofs: &[Proof]) -> Vec<(String, Str
     masking.into_iter().chain(scripts).collect()
 }
 
+/// The commands that prove one property under the scheduler of `proof`.
+fn proving_again(hardware: &Hardware, property: Property, proof: &Proof) -> String {
+    let module = format!("{}_{}", hardware.verilog().top(), property.name().replace('-', "_"));
+    let bound = proof.findings.bound(property);
+    let is_synchronous = u8::from(proof.scheduler == Scheduler::Synchronous);
+    let settings = [
+        (!hardware.ring().is_arbiter()).then(|| format!(" -chparam SYNCHRONOUS {is_synchronous}")),
+        (proof.scheduler == Scheduler::Central).then(|| " -chparam CENTRAL 1".to_owned()),
+        bound.map(|bound| format!(" -chparam BOUND {bound}")),
+    ];
+    let engine = if bound.is_some() { REACHABILITY } else { INDUCTION };
+    script(&module, &settings.iter().flatten().join(""), engine)
+}
+
 fn script(module: &str, settings: &str, (engine, success): (&str, &str)) -> String {
+    let abc = format!("yosys-abc -c \"read model.aig; strash; orpos; {engine}\"");
     format!(
-        "script read.ys\nhierarchy -check -top {module}{settings}\nscript lower.ys\n\
-                 exec -expect-stdout {success} -- yosys-abc -c \"read model.aig; strash; orpos; {engine}\" | tee abc.log\n"
+        "script read.ys\n\
+         hierarchy -check -top {module}{settings}\n\
+         script lower.ys\n\
+         exec -expect-stdout {success} -- {abc} | tee abc.log\n"
     )
 }

@@ -2,11 +2,11 @@
 //! and a datasheet, none of which needs Ringsmith.
 
 mod datasheet;
-mod evidence;
+mod figures;
 mod formal;
+mod proofs;
 mod service;
 mod taps;
-
 mod testbench;
 
 use std::path::{Path, PathBuf};
@@ -21,17 +21,17 @@ use ringsmith_testbench::hardware::{Hardware, description};
 use ringsmith_testbench::prove::{Flaw, Limits, ProveError};
 use ringsmith_testbench::tools::{ToolError, ice40};
 
-pub use self::datasheet::{Evidence, Figure};
+pub use self::figures::{Evidence, Figure};
 use crate::board::Board;
 use crate::{cost, template};
 
 /// The largest ring that is exported.
-pub const MAX_CELLS: usize = 1024;
+const MAX_CELLS: usize = 1024;
 
 /// Why a ring was not exported.
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
-    /// The ring has more than [`MAX_CELLS`] cells.
+    /// The ring has too many cells.
     #[error(
         "a block has at most {MAX_CELLS} cells, not {0}; `gen` writes the Verilog of larger rings"
     )]
@@ -44,6 +44,12 @@ pub enum ExportError {
         /// What goes wrong.
         flaw: Flaw,
     },
+    /// Nothing was decided in time, and the samples did not recover either.
+    #[error(
+        "the {0} was neither proved to stabilize nor seen to; try a longer --timeout, or \
+         `ringsmith check` on a smaller ring"
+    )]
+    NoRecovery(String),
     /// The Verilog is not what the model says. That is a fault in Ringsmith, or in Yosys.
     #[error("the Verilog of the {ring} differs from its rule, in `{signal}` of cell {cell}")]
     Differs {
@@ -115,24 +121,17 @@ impl Block {
 
         // Measuring comes first, so that a missing nextpnr is reported before a long proof.
         let cost = cost::measure(hardware, board, ice40::OPTIONS)?;
-        let comparison = equiv::compare(hardware, Level::Rtl, Limits::default().time)?;
-        if let Some(Difference { signal, cell, .. }) = comparison.difference {
-            return Err(ExportError::Differs { ring: ring.to_string(), signal, cell });
-        }
+        ensure_it_follows_the_rule(hardware)?;
         let votes = &hardware.through_votes();
-        if ring.is_protected() {
-            // This proves masking, at sizes too large for any other proof too.
-            RingCircuit::read(votes)?;
-        }
-        let proofs = evidence::gather(votes, limits)?;
-        let mut figures = datasheet::figures(ring, &proofs, board, &cost);
+        let proofs = proofs::gather(votes, limits)?;
+        let mut figures = figures::figures(ring, &proofs, board, &cost);
         figures.extend(service::figures(votes)?);
         let witnesses: Vec<_> = proofs.iter().flat_map(|proof| proof.witnesses.clone()).collect();
         let [testbench, vectors] = testbench::files(hardware, &witnesses)?;
         let scripts = formal::scripts(votes, &proofs);
 
         let top = [
-            ("datasheet.md".to_owned(), datasheet::page(hardware, &figures, &scripts)),
+            ("datasheet.md".to_owned(), datasheet::page(hardware, &proofs, &figures, &scripts)),
             (format!("{name}.v"), described.verilog(&options)?),
             (
                 format!("{name}.core"),
@@ -147,7 +146,7 @@ impl Block {
             .chain(formal.map(|(name, text)| (Path::new("formal").join(name), text)));
         Ok(Self {
             top: name.to_owned(),
-            assumptions: datasheet::assumptions(hardware, &figures),
+            assumptions: figures::assumptions(hardware, &proofs, &figures),
             figures,
             files: files.collect(),
         })
@@ -158,4 +157,18 @@ impl Block {
         let files = self.files.iter().map(|(name, text)| (name, text));
         OutputFolder::open(folder, self.files.iter().map(|(name, _)| name))?.write(files)
     }
+}
+
+/// These two proofs are quick even at sizes that are too large for any other.
+fn ensure_it_follows_the_rule(hardware: &Hardware) -> Result<(), ExportError> {
+    let ring = hardware.ring();
+    let comparison = equiv::compare(hardware, Level::Rtl, Limits::default().time)?;
+    if let Some(Difference { signal, cell, .. }) = comparison.difference {
+        return Err(ExportError::Differs { ring: ring.to_string(), signal, cell });
+    }
+    if ring.is_protected() {
+        // Reading it through its votes proves masking.
+        RingCircuit::read(&hardware.through_votes())?;
+    }
+    Ok(())
 }

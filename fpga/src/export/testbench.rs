@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use ringsmith_sim::bits::number;
-use ringsmith_sim::ring::{Batch, CellSet, RingError, Run, Scenario, Scheduler, State, Stimulus};
+use ringsmith_sim::ring::{
+    Batch, CellSet, RingError, RingModel, Run, Scenario, Scheduler, State, Stimulus,
+};
 use ringsmith_testbench::hardware::Hardware;
 
 use super::taps::{taps, wrapped};
@@ -27,6 +29,21 @@ const UPSET_CHECK: &str = "      // The state is three copies, one after the oth
 /// The testbench, and its file of vectors. `witnesses` are replayed after the usual runs.
 pub(super) fn files(hardware: &Hardware, witnesses: &[Scenario]) -> Result<[String; 2], RingError> {
     let ring = hardware.ring();
+    let witnesses = witnesses.iter().map(|witness| witness.clone().on(ring));
+    let mut rows = Vec::new();
+    for scenario in usual_runs(ring).chain(witnesses) {
+        let mut state = scenario.start.clone();
+        for (step, stimulus) in stimuli(scenario)?.iter().enumerate() {
+            let clock = ring.step(&state, stimulus);
+            let is_deposited = step == 0 && !rows.is_empty();
+            rows.push(row(hardware, is_deposited, stimulus, &clock.output, &state));
+            state = ring.state_after(&clock);
+        }
+    }
+    Ok([testbench(hardware, rows.len()), rows.concat()])
+}
+
+fn usual_runs(ring: &RingModel) -> impl Iterator<Item = Scenario> {
     let from_power_on = Scenario::new(ring.clone(), STEPS_FROM_POWER_ON);
     let from_random_starts = (0..RANDOM_STARTS).zip(Scheduler::ALL.into_iter().cycle());
     let from_random_starts = from_random_starts.map(|(seed, scheduler)| Scenario {
@@ -43,24 +60,15 @@ pub(super) fn files(hardware: &Hardware, witnesses: &[Scenario]) -> Result<[Stri
             scenario.start.flip(bit.cell, bit.plane);
             scenario
         });
-    let witnesses = witnesses.iter().map(|witness| witness.clone().on(ring));
+    [from_power_on].into_iter().chain(from_random_starts).chain(lone_upsets)
+}
 
-    let mut rows = Vec::new();
-    for scenario in
-        [from_power_on].into_iter().chain(from_random_starts).chain(lone_upsets).chain(witnesses)
-    {
-        let mut state = scenario.start.clone();
-        for (step, stimulus) in stimuli(scenario)?.iter().enumerate() {
-            let clock = ring.step(&state, stimulus);
-            let upset = step == 0 && !rows.is_empty();
-            rows.push(row(hardware, upset, stimulus, &clock.output, &state));
-            state = ring.state_after(&clock);
-        }
-    }
-
+fn testbench(hardware: &Hardware, rows: usize) -> String {
+    let ring = hardware.ring();
     let names = taps(hardware).into_iter().map(|tap| format!("dut.{}{}", tap.signal, tap.select()));
     let checks = ring.output_planes().map(|(port, planes)| {
-        let (name, bits) = (port.name, format!("[{}:{}]", ring.n() * planes.end - 1, ring.n() * planes.start));
+        let name = port.name;
+        let bits = format!("[{}:{}]", ring.n() * planes.end - 1, ring.n() * planes.start);
         format!(
             "      if (result{bits} !== expected{bits})\n        \
              $fatal(1, \"FAIL: row %0d: {name} is %b, not %b\", row, result{bits}, expected{bits});\n"
@@ -76,9 +84,9 @@ pub(super) fn files(hardware: &Hardware, witnesses: &[Scenario]) -> Result<[Stri
         ),
         ("CHECKS", checks.chain([if_protected(UPSET_CHECK).into()]).collect()),
         ("STATE", wrapped(names).join(" \\\n")),
-        ("ROWS", rows.len().to_string()),
+        ("ROWS", rows.to_string()),
     ];
-    Ok([fill(include_str!("templates/testbench.v"), hardware, &values), rows.concat()])
+    fill(include_str!("templates/testbench.v"), hardware, &values)
 }
 
 /// The inputs of each step, and of one more whose row shows the last state.
@@ -95,7 +103,7 @@ fn stimuli(scenario: Scenario) -> Result<Vec<Stimulus>, RingError> {
 /// One line of hex, laid out as the testbench unpacks it.
 fn row(
     hardware: &Hardware,
-    upset: bool,
+    is_deposited: bool,
     stimulus: &Stimulus,
     output: &[bool],
     state: &State,
@@ -113,7 +121,7 @@ fn row(
         .chain(outputs.pad_using(1, |_| false))
         .chain((0..ring.inputs().len()).cartesian_product(0..n).map(input))
         .chain((0..clocks).map(ticks))
-        .chain([upset, true])
+        .chain([is_deposited, true])
         .collect_vec();
     let digits = lowest_first
         .chunks(4)

@@ -208,9 +208,12 @@ fn each_figure_says_what_backs_it() {
     assert_eq!((&recovery["evidence"], &recovery["upper_bound"]), (&"proved".into(), &true.into()));
     assert!(folder.read("datasheet.md").contains("| at most 94 clocks (upper bound: 3N - 2, "));
     assert!(!folder.read("datasheet.md").contains("not established"));
+    assert!(folder.read("datasheet.md").contains("Whatever its flip-flops hold, it returns"));
     assert!(!folder.path("formal/convergence.ys").exists());
 
-    let (_, summary) = exported("five-state -n 24 --timeout 1");
+    let (folder, summary) = exported("five-state -n 24 --timeout 1");
+    assert!(folder.read("datasheet.md").contains("**That is not proved at this size.**"));
+    assert!(summary["assumptions"].to_string().contains("not proved to stabilize"));
     assert_eq!(figure(&summary, "worst recovery (go high)")["evidence"], "sampled");
     assert_eq!(figure(&summary, "worst wait (any go)")["evidence"], "not established");
 
@@ -223,6 +226,8 @@ fn nothing_is_written_for_a_ring_that_fails_or_a_job_that_cannot_run() {
     let folder = Folder::new();
     folder.write("file", "as it was");
     assert_eq!(folder.json("export one-bit -n 4 -o out", 1)["verdict"], "refuted");
+    folder.write("still.ring", "var x : bool\nrule set: first && !x -> x := true\nlegal all(x)");
+    folder.refuses("export --rules still.ring -n 257 -o out", "neither proved to stabilize");
     folder.refuses("export stages -o out", "token rings");
     folder.refuses("export three-bit -n 1025 -o out", "at most 1024");
     folder.refuses("export dijkstra-k -n 5 --states 4 -o out", "K >= N");
