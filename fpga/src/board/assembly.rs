@@ -3,7 +3,7 @@
 use ringsmith_hdl::board::{ClockSource, Fittings, Polarity, Role, TOP, link_roles};
 use ringsmith_testbench::tools::Verilog;
 
-use super::{Board, BoardError, Chip, Design, PinError, baud, oscillator};
+use super::{Board, BoardError, Chip, Contents, PinError, baud, oscillator};
 
 /// The pins of the UltraPlus's LED driver in its SG48 package. They can only sink current.
 const SINKING_PINS: [&str; 3] = ["39", "40", "41"];
@@ -20,18 +20,18 @@ pub enum Serial {
 /// All that decides a board's Verilog.
 #[derive(Debug, Clone)]
 pub struct Assembly {
-    design: Design,
+    contents: Contents,
     board: Board,
     serial: Serial,
 }
 
 impl Assembly {
-    /// Puts `design` on `board`. Whether it fits is for [`crate::flow::build`] to say.
-    pub fn new(design: Design, mut board: Board, serial: Serial) -> Result<Self, BoardError> {
+    /// Puts `contents` on `board`. Whether it fits is for [`crate::flow::build`] to say.
+    pub fn new(contents: Contents, mut board: Board, serial: Serial) -> Result<Self, BoardError> {
         let chip = board.chip;
         if chip.brams == 0
             && (serial != Serial::Unused
-                || matches!(design, Design::Election(_) | Design::Node(..)))
+                || matches!(contents, Contents::Election(_) | Contents::Node(..)))
         {
             return Err(BoardError::NoRam(chip));
         }
@@ -44,8 +44,9 @@ impl Assembly {
         if serial != Serial::Unused {
             needed.extend([Role::Rx, Role::Tx]);
         }
-        needed.extend(link_roles(design.cable()));
-        let welcome: &[Role] = if let Design::Cell(..) = design { &[] } else { &[Role::Button] };
+        needed.extend(link_roles(contents.cable()));
+        let welcome: &[Role] =
+            if let Contents::Cell(..) = contents { &[] } else { &[Role::Button] };
         let without = |role| match role {
             Role::Clock if chip.is_ultra_plus() => Some("With `--oscillator` it needs no clk"),
             Role::Rx | Role::Tx => {
@@ -65,12 +66,12 @@ impl Assembly {
                 baud::check_ft2232h(baud)?;
             }
         }
-        Ok(Self { design, board, serial })
+        Ok(Self { contents, board, serial })
     }
 
     /// The ring or election.
-    pub fn design(&self) -> &Design {
-        &self.design
+    pub fn contents(&self) -> &Contents {
+        &self.contents
     }
 
     /// The board, with only the pins that the design uses.
@@ -117,16 +118,16 @@ impl Assembly {
 
     /// The most cells or nodes that the board design can address, whatever the iCE40.
     pub(crate) fn size_limit(&self) -> usize {
-        let by_logic = match &self.design {
-            Design::Ring(ring) => Chip::MOST_LOGIC_CELLS / ring.planes(),
+        let by_logic = match &self.contents {
+            Contents::Ring(ring) => Chip::MOST_LOGIC_CELLS / ring.planes(),
             _ => usize::MAX,
         };
-        by_logic.min(self.design.size_limit(self.serial != Serial::Unused))
+        by_logic.min(self.contents.size_limit(self.serial != Serial::Unused))
     }
 
     /// The same board with only the first `n` cells or nodes.
     pub(crate) fn shortened(&self, n: usize) -> Self {
-        Self { design: self.design.shortened(n), ..self.clone() }
+        Self { contents: self.contents.shortened(n), ..self.clone() }
     }
 
     /// The text of the whole board design.
@@ -150,15 +151,15 @@ impl Assembly {
     }
 
     fn text_with(&self, clock_source: ClockSource) -> Result<String, BoardError> {
-        if self.design.n() > self.size_limit() {
-            return Err(BoardError::TooLarge { n: self.design.n(), most: self.size_limit() });
+        if self.contents.n() > self.size_limit() {
+            return Err(BoardError::TooLarge { n: self.contents.n(), most: self.size_limit() });
         }
-        self.design.text(&Fittings {
+        self.contents.text(&Fittings {
             clock_hz: self.board.clock_hz,
             clock_source,
             leds: self.board.pins.leds(),
             button: self.board.pins.button(),
-            monitor: self.design.monitor(self.board.clock_hz, self.serial)?,
+            monitor: self.contents.monitor(self.board.clock_hz, self.serial)?,
         })
     }
 }

@@ -3,10 +3,12 @@
 mod assembly;
 mod baud;
 mod chip;
-mod design;
+mod contents;
+mod election;
 mod identity;
 mod oscillator;
 mod pin_file;
+mod pin_names;
 mod pins;
 mod portable;
 mod wiring;
@@ -17,12 +19,14 @@ pub use assembly::{Assembly, Serial};
 use baud::MIN_CLOCKS_PER_BIT;
 pub use baud::{DEFAULT_BAUD, clocks_per_bit};
 pub use chip::Chip;
-pub use design::{Design, Election};
+pub use contents::Contents;
+pub use election::Election;
 pub use identity::Identity;
 pub(crate) use identity::UnknownIdentity;
-pub use oscillator::OSCILLATOR_TOLERANCE;
+use oscillator::OSCILLATOR_TOLERANCE;
 pub use pin_file::Pin;
-pub use pins::{MAX_LEDS, PinChoice, PinError, Pins};
+use pins::MAX_LEDS;
+pub use pins::{PinChoice, PinError, Pins};
 pub use portable::AnyBoard;
 pub use ringsmith_constraints::Storage;
 use ringsmith_constraints::{BOARDS, BoardData, Header};
@@ -188,7 +192,7 @@ impl Board {
     }
 
     /// The fastest that the clock may run, which the design's timing must allow.
-    pub fn fastest_clock_mhz(&self) -> f64 {
+    pub(crate) fn fastest_clock_mhz(&self) -> f64 {
         match self.clock_source {
             ClockSource::Pin => self.clock_mhz(),
             ClockSource::Internal => {

@@ -3,20 +3,17 @@
 //! A user's file is never handed to a tool: its pins are read, and a clean file is written.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::mem::discriminant;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use ringsmith_hdl::board::{CELL_CABLE, NODE_CABLE, Polarity, Role, link_roles};
+use ringsmith_hdl::board::{Polarity, Role};
 
 use super::pin_file::{Pin, PinFile, RESISTORS};
+use super::pin_names::{names, resembles, role_named, suggested_options};
 
 /// The most LEDs that a board may have.
-pub const MAX_LEDS: usize = 64;
-
-/// A refusal spells out this many of a file's names.
-const NAMES_LISTED: usize = 256;
+pub(super) const MAX_LEDS: usize = 64;
 
 /// What is wrong with a pin file, or with the names chosen from it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -128,7 +125,10 @@ impl Pins {
             return Err(PinError::Missing {
                 roles: missing.iter().join(", "),
                 names: names(&self.all),
-                options: missing.iter().flat_map(|&role| self.options_for(role)).join(" "),
+                options: missing
+                    .iter()
+                    .flat_map(|&role| suggested_options(role, self.spare()))
+                    .join(" "),
                 alternatives: (missing.iter().filter_map(|&role| without(role)).unique())
                     .map(|advice| format!(". {advice}"))
                     .collect(),
@@ -147,25 +147,6 @@ impl Pins {
             Some(pin) => Err(PinError::RepeatedPin { line: pin.line, pin: pin.location.clone() }),
             None => Ok(pins),
         }
-    }
-
-    /// The `--pin` options that would give `role` the likeliest of the spare pins.
-    fn options_for(&self, role: Role) -> Vec<String> {
-        let alike = self.spare().filter(|pin| resembles(&pin.name, role));
-        let names = match role {
-            Role::Led(_) => alike.take(MAX_LEDS).collect_vec(),
-            _ => alike.min_by_key(|pin| pin.name.len()).into_iter().collect(),
-        };
-        if names.is_empty() {
-            return vec![format!("--pin {role}=NAME")];
-        }
-        let option = |(index, pin): (usize, &Pin)| {
-            let role = if let Role::Led(_) = role { Role::Led(index) } else { role };
-            let is_plain = pin.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            let quote = if is_plain { "" } else { "'" };
-            format!("--pin {quote}{role}={}{quote}", pin.name.escape_debug())
-        };
-        names.into_iter().enumerate().map(option).collect()
     }
 
     fn spare(&self) -> impl Iterator<Item = &Pin> {
@@ -211,62 +192,14 @@ impl Pins {
 
     /// The pin file that nextpnr is given.
     pub fn to_pcf(&self) -> String {
-        self.roles.iter().fold(String::new(), |mut text, (role, (pin, polarity))| {
+        let line = |(role, (pin, polarity)): (&Role, &(Pin, Polarity))| {
             let pull_up = if pin.pull_up { "-pullup yes " } else { "" };
-            let resistor = pin.resistor.map(|it| format!("-pullup_resistor {it} "));
-            let (resistor, port) = (resistor.unwrap_or_default(), role.port(*polarity));
-            let _ = writeln!(text, "set_io {pull_up}{resistor}{port} {}", pin.location);
-            text
-        })
+            let resistor =
+                pin.resistor.map_or(String::new(), |it| format!("-pullup_resistor {it} "));
+            format!("set_io {pull_up}{resistor}{} {}\n", role.port(*polarity), pin.location)
+        };
+        self.roles.iter().map(line).collect()
     }
-}
-
-fn names(pins: &[Pin]) -> String {
-    let listed = pins.iter().take(NAMES_LISTED).map(|pin| pin.name.escape_debug()).join(", ");
-    match pins.len() {
-        0 => "none, as it has no `set_io` line".into(),
-        1..=NAMES_LISTED => listed,
-        all => format!("{listed} and {} more", all - NAMES_LISTED),
-    }
-}
-
-/// Accepts `led3`, `led_3`, `led[3]`, `led3_n` and `led_n[3]`, in either case.
-fn role_named(name: &str) -> Option<(Role, Polarity)> {
-    let name = name.to_lowercase();
-    let mut links = link_roles(CELL_CABLE).chain(link_roles(NODE_CABLE));
-    if let Some(link) = links.find(|role| role.to_string() == name) {
-        return Some((link, Polarity::ActiveHigh));
-    }
-    let digits: String = name.chars().filter(char::is_ascii_digit).collect();
-    let letters: String = name.chars().filter(char::is_ascii_alphabetic).collect();
-    let led = || digits.parse().ok().or(digits.is_empty().then_some(0)).map(Role::Led);
-    match (letters.as_str(), digits.is_empty()) {
-        ("led" | "leds", _) => Some((led()?, Polarity::ActiveHigh)),
-        ("ledn" | "ledsn", _) => Some((led()?, Polarity::ActiveLow)),
-        ("clk" | "clock", true) => Some((Role::Clock, Polarity::ActiveHigh)),
-        ("rx", true) => Some((Role::Rx, Polarity::ActiveHigh)),
-        ("tx", true) => Some((Role::Tx, Polarity::ActiveHigh)),
-        ("button" | "btn", true) => Some((Role::Button, Polarity::ActiveHigh)),
-        ("buttonn" | "btnn", true) => Some((Role::Button, Polarity::ActiveLow)),
-        _ => None,
-    }
-}
-
-/// Good enough for advice, but not for choosing: a wrong guess could set two outputs on one wire.
-fn resembles(name: &str, role: Role) -> bool {
-    let name = name.to_lowercase();
-    let (marks, others): (&[&str], &[&str]) = match role {
-        Role::Clock => (
-            &["clk", "clock", "osc", "xtal", "mhz"],
-            &["spi", "flash", "ram", "sd", "lcd", "vga", "ps2", "i2s", "out"],
-        ),
-        Role::Led(_) => (&["led", "rgb"], &["oled", "enabled"]),
-        Role::Rx => (&["rx"], &["ir"]),
-        Role::Tx => (&["tx"], &["ir"]),
-        Role::Button => (&["btn", "button"], &[]),
-        Role::LinkIn(_) | Role::LinkOut(_) => return false,
-    };
-    marks.iter().any(|it| name.contains(it)) && !others.iter().any(|it| name.contains(it))
 }
 
 /// Counts the LEDs from 0 without gaps, since many pin files start from 1.

@@ -2,7 +2,7 @@
 
 use ringsmith_hdl::board::{ClockSource, Fittings, Polarity};
 
-use super::{BoardError, Design, MAX_LEDS, Serial};
+use super::{BoardError, Contents, MAX_LEDS, Serial};
 
 /// All that the board design needs to know of a board that another flow will build for.
 #[derive(Debug, Clone)]
@@ -21,16 +21,16 @@ pub struct AnyBoard {
 
 impl AnyBoard {
     /// The whole board design, as Verilog with no vendor's cell.
-    pub fn text(&self, design: &Design) -> Result<String, BoardError> {
+    pub fn text(&self, contents: &Contents) -> Result<String, BoardError> {
         if !(1..=MAX_LEDS).contains(&self.leds) {
             return Err(BoardError::Leds(self.leds));
         }
-        design.text(&Fittings {
+        contents.text(&Fittings {
             clock_hz: self.clock_hz,
             clock_source: ClockSource::Pin,
             leds: vec![self.polarity; self.leds],
             button: self.has_button.then_some(self.polarity),
-            monitor: design.monitor(self.clock_hz, self.serial)?,
+            monitor: contents.monitor(self.clock_hz, self.serial)?,
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::flow::{Pinout, Usage, pack, place};
 use crate::template::fill;
 
 /// The number of placements whose median gives Fmax.
-pub const PLACEMENTS: u16 = 5;
+pub(crate) const PLACEMENTS: u16 = 5;
 
 /// Beyond this share of a device, in percent, nextpnr may never find a placement.
 const MOST_FILLED: usize = 90;

@@ -5,7 +5,7 @@ use std::fmt;
 use ringsmith_testbench::tools::ice40;
 
 use super::{Usage, pack};
-use crate::board::{Assembly, Board, BoardError, Chip, Design};
+use crate::board::{Assembly, Board, BoardError, Chip, Contents};
 
 /// A design is synthesized in full unless the estimate exceeds the device by this factor.
 const BEYOND_DOUBT: f64 = 1.15;
@@ -34,7 +34,7 @@ struct Growth {
 impl Growth {
     /// Packs two rings so small that it takes only seconds.
     fn measure(assembly: &Assembly) -> Result<Self, BoardError> {
-        let [small, large] = probe_sizes(assembly.design());
+        let [small, large] = probe_sizes(assembly.contents());
         let (small, large) = rayon::join(|| probe(assembly, small), || probe(assembly, large));
         Ok(Self { small: small?, large: large? })
     }
@@ -56,25 +56,25 @@ impl Growth {
     }
 }
 
-fn probe_sizes(design: &Design) -> [usize; 2] {
-    match design {
-        Design::Ring(_) => [16, 48],
-        Design::Election(_) => [2, 4],
+fn probe_sizes(contents: &Contents) -> [usize; 2] {
+    match contents {
+        Contents::Ring(_) => [16, 48],
+        Contents::Election(_) => [2, 4],
         // One node is as large in any ring, so it is never worth a trial.
-        Design::Cell(..) | Design::Node(..) => [0, design.n()],
+        Contents::Cell(..) | Contents::Node(..) => [0, contents.n()],
     }
 }
 
 fn probe(assembly: &Assembly, n: usize) -> Result<(usize, Usage), BoardError> {
     let shortened = assembly.shortened(n);
     let netlist = ice40::synthesize(&shortened.verilog()?)?;
-    Ok((shortened.design().n(), pack(&netlist, assembly.board())?))
+    Ok((shortened.contents().n(), pack(&netlist, assembly.board())?))
 }
 
 /// Refuses a design that is clearly too large, before the long work of synthesizing it.
 pub(super) fn foresee(assembly: &Assembly) -> Result<Option<NoFit>, BoardError> {
-    let (n, chip) = (assembly.design().n(), assembly.board().chip);
-    if n <= 2 * probe_sizes(assembly.design())[1] {
+    let (n, chip) = (assembly.contents().n(), assembly.board().chip);
+    if n <= 2 * probe_sizes(assembly.contents())[1] {
         return Ok(None);
     }
     let growth = Growth::measure(assembly)?;
@@ -93,17 +93,17 @@ pub(super) fn judge(assembly: &Assembly, usage: Usage) -> Result<Option<NoFit>, 
 
 /// What would fit in place of a design that has turned out too large.
 pub(super) fn explain(assembly: &Assembly, usage: Usage) -> Result<NoFit, BoardError> {
-    let n = assembly.design().n();
+    let n = assembly.contents().n();
     let mut growth = Growth { small: (0, Usage::default()), large: (n, usage) };
     if n > 2 {
-        growth.small = probe(assembly, probe_sizes(assembly.design())[0].min(n.div_ceil(2)))?;
+        growth.small = probe(assembly, probe_sizes(assembly.contents())[0].min(n.div_ceil(2)))?;
     }
     Ok(NoFit::new(assembly, &growth, ""))
 }
 
 impl NoFit {
     fn new(assembly: &Assembly, growth: &Growth, about: &str) -> Self {
-        let (n, board, limit) = (assembly.design().n(), assembly.board(), assembly.size_limit());
+        let (n, board, limit) = (assembly.contents().n(), assembly.board(), assembly.size_limit());
         let (Usage { logic_cells, brams, .. }, chip) = (growth.at(n), board.chip);
         let shortage = if brams > chip.brams {
             format!("it needs {brams} block RAMs, and the {chip} has {}", chip.brams)
@@ -123,7 +123,7 @@ impl NoFit {
                 .filter(|it| it.chip != chip && holds(n, it.chip))
                 .map(|it| it.name)
                 .collect(),
-            design: assembly.design().to_string(),
+            design: assembly.contents().to_string(),
             board: board.name.clone(),
             shortage,
             has_monitor: assembly.baud().is_some(),

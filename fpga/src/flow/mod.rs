@@ -9,5 +9,6 @@ mod programmer;
 pub use build::{Build, BuildError, build};
 pub use fit::NoFit;
 pub(crate) use icestorm::{CHIP_MODULE, OSCILLATOR_PORT, unpack};
-pub use place::{DEFAULT_SEED, Pinout, Placement, Usage, pack, place};
+pub use place::{DEFAULT_SEED, Placement, Usage};
+pub(crate) use place::{Pinout, pack, place};
 pub use programmer::{DETACHED_PORT, flash};

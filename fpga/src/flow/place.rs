@@ -47,7 +47,7 @@ pub struct Placement {
 
 /// Whether a design's ports are those of the board.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pinout {
+pub(crate) enum Pinout {
     /// Every port is named in the board's pin file.
     Board,
     /// nextpnr puts the ports where it likes, as for measuring a block.
@@ -59,15 +59,10 @@ impl Placement {
     pub fn asc_path(&self) -> PathBuf {
         self.folder.join(ROUTED)
     }
-
-    /// The path of nextpnr's log.
-    pub fn log_path(&self) -> PathBuf {
-        self.folder.join(LOG)
-    }
 }
 
 /// Counts what a netlist needs, without placing it. It may be more than the device has.
-pub fn pack(netlist: &Netlist, board: &Board) -> Result<Usage, ToolError> {
+pub(crate) fn pack(netlist: &Netlist, board: &Board) -> Result<Usage, ToolError> {
     let folder = nextpnr(netlist, board, Pinout::Free, &["--pack-only"])?;
     Report::read(&folder)?.usage(netlist)
 }
@@ -75,7 +70,7 @@ pub fn pack(netlist: &Netlist, board: &Board) -> Result<Usage, ToolError> {
 /// Places and routes a netlist on the board's device. The same seed gives the same result.
 ///
 /// It is no error here to miss the board's clock.
-pub fn place(
+pub(crate) fn place(
     netlist: &Netlist,
     board: &Board,
     pinout: Pinout,

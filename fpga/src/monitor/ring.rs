@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::iter::once;
 
 use itertools::Itertools;
-use ringsmith_hdl::board::protocol::{FLIP, READ, RUN, SET, STEP};
+use ringsmith_hdl::board::protocol::{FLIP, READ, SET, STEP};
 use ringsmith_sim::bits::bit;
 use ringsmith_sim::ring::view::live::LiveRing;
 use ringsmith_sim::ring::{CellSet, Fault, RingModel, Scenario, State};
@@ -45,7 +45,9 @@ impl RingBoard {
     pub fn new(monitor: Monitor, ring: &RingModel) -> Result<Self, MonitorError> {
         let link = monitor.holding(Identity::of_ring(ring))?;
         let mut board = Self { link, ring: ring.clone(), wanted: Vec::new(), held: None };
-        board.stop()?;
+        // Any command halts the demonstration, so the next step starts from this reading.
+        let observed = board.link.insist(board.plain_read())?;
+        board.accept(&observed);
         Ok(board)
     }
 
@@ -57,21 +59,6 @@ impl RingBoard {
     /// The bytes that the board must send for each step, which bound the rate of steps.
     pub fn bytes_per_step(&self) -> usize {
         self.observed_bytes() * (1 + usize::from(self.ring.has_early_outputs()))
-    }
-
-    /// Lets the ring run at the board's full speed with one step's `input`, until [`Self::stop`].
-    pub fn run_freely(&mut self, input: &[u64]) -> Result<(), MonitorError> {
-        self.look(&[self.at_rest()])?;
-        let bytes = once(SET | RUN).chain(self.control(input)).collect();
-        self.held = None;
-        self.link.insist(Command { bytes, reads: 0 }).map(drop)
-    }
-
-    /// Halts the ring, so that the next step starts from wherever it has got to.
-    pub fn stop(&mut self) -> Result<(), MonitorError> {
-        let observed = self.link.insist(self.plain_read())?;
-        self.accept(&observed);
-        Ok(())
     }
 
     fn state_bits(&self) -> usize {

@@ -6,8 +6,8 @@ use ringsmith_hdl::board::protocol::READ;
 use ringsmith_sim::bits;
 use ringsmith_sim::ring::{CellSet, RingModel, Stimulus};
 
-use super::bench::{Bench, Watcher};
-use super::{Referee, Stop};
+use super::rig::{Rig, Watcher};
+use super::{Halt, Referee};
 use crate::monitor::CellView;
 use crate::virtual_board::VirtualBoard;
 
@@ -107,7 +107,7 @@ impl Watcher for Cells {
         self.in_reset[index] = self.ring.additions().reset;
     }
 
-    fn ticked(&mut self, index: usize, board: &VirtualBoard, clocks: u64) -> Result<(), Stop> {
+    fn ticked(&mut self, index: usize, board: &VirtualBoard, clocks: u64) -> Result<(), Halt> {
         let (left, right) = (board.links() & BOTH, board.links() >> WIRES);
         let left = if std::mem::take(&mut self.in_reset[index]) { 0 } else { left };
         // `go` is not on a pin, but every move changes a wire.
@@ -118,7 +118,7 @@ impl Watcher for Cells {
             let show = |(wires, token): (u32, bool)| {
                 format!("phase {}, t {} and token {}", wires & 1, wires >> 1, u8::from(token))
             };
-            return Err(Stop::Failed(format!(
+            return Err(Halt::Failed(format!(
                 "at clock {clocks}, board {index} shows {}, and the model {}",
                 show(actual),
                 show(expected)
@@ -144,40 +144,40 @@ impl Referee for Cells {
         12 * self.ring.n().pow(2) as u64 + 1000
     }
 
-    fn await_recovery(bench: &mut Bench<Self>) -> Result<u64, Stop> {
+    fn await_recovery(rig: &mut Rig<Self>) -> Result<u64, Halt> {
         const PATIENCE: u64 = 200;
-        let (n, start) = (bench.watcher.ring.n(), bench.clocks());
-        (bench.watcher.passes, bench.watcher.clean_since) = (0, start);
-        let lap = bench.watcher.recovery_clocks();
+        let (n, start) = (rig.watcher.ring.n(), rig.clocks());
+        (rig.watcher.passes, rig.watcher.clean_since) = (0, start);
+        let lap = rig.watcher.recovery_clocks();
         for _ in 0..PATIENCE {
-            bench.wait(lap)?;
-            if bench.watcher.passes >= CLEAN_LAPS * n && bench.watcher.is_legal() {
-                let clean_since = bench.watcher.clean_since;
-                return compare_monitors(bench).map(|()| clean_since);
+            rig.wait(lap)?;
+            if rig.watcher.passes >= CLEAN_LAPS * n && rig.watcher.is_legal() {
+                let clean_since = rig.watcher.clean_since;
+                return compare_monitors(rig).map(|()| clean_since);
             }
         }
-        let clocks = bench.clocks() - start;
-        Err(Stop::Failed(format!("after {clocks} clocks, one token does not yet go round alone")))
+        let clocks = rig.clocks() - start;
+        Err(Halt::Failed(format!("after {clocks} clocks, one token does not yet go round alone")))
     }
 }
 
 /// Halts the cells, and compares what their monitors show with the model.
-fn compare_monitors(bench: &mut Bench<Cells>) -> Result<(), Stop> {
-    let ring = bench.watcher.ring.clone();
+fn compare_monitors(rig: &mut Rig<Cells>) -> Result<(), Halt> {
+    let ring = rig.watcher.ring.clone();
     let bytes = CellView::bytes(&ring);
     // The first request halts the fastest board while its neighbour still moves.
-    bench.ask(READ, bytes)?;
-    let shown = bench.ask(READ, bytes)?;
-    for (index, (shown, &token)) in shown.iter().zip(&bench.watcher.tokens).enumerate() {
-        let state = bits::number(0..ring.planes(), |plane| bench.watcher.flip_flop(index, plane));
+    rig.ask(READ, bytes)?;
+    let shown = rig.ask(READ, bytes)?;
+    for (index, (shown, &token)) in shown.iter().zip(&rig.watcher.tokens).enumerate() {
+        let state = bits::number(0..ring.planes(), |plane| rig.watcher.flip_flop(index, plane));
         let expected = (state | u32::from(token) << ring.planes()).to_le_bytes();
         let [shown, expected] = [&shown[..], &expected].map(|it| CellView::unpack(&ring, it));
         if shown != expected {
-            return Err(Stop::Failed(format!(
+            return Err(Halt::Failed(format!(
                 "the monitor of board {index} shows \"{shown}\", and the model \"{expected}\""
             )));
         }
     }
-    (0..ring.n()).for_each(|index| bench.set_going(index));
-    bench.wait(bench.watcher.recovery_clocks())
+    (0..ring.n()).for_each(|index| rig.set_going(index));
+    rig.wait(rig.watcher.recovery_clocks())
 }

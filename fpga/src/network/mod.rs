@@ -3,9 +3,9 @@
 //! The boards have unrelated clocks. A [`Trial`] powers them on in any order, reboots them and
 //! pulls their cables, and after each such trouble the ring must recover.
 
-mod bench;
 mod cells;
 mod nodes;
+mod rig;
 mod trouble;
 
 use rand::SeedableRng;
@@ -17,7 +17,7 @@ use ringsmith_sim::ring::RingModel;
 use ringsmith_testbench::tools::ToolError;
 use serde::Serialize;
 
-use self::bench::{Bench, Watcher};
+use self::rig::{Rig, Watcher};
 use crate::board::BoardError;
 use crate::monitor::MonitorError;
 use crate::virtual_board::Configured;
@@ -40,13 +40,13 @@ pub enum TrialError {
 }
 
 /// Why a trial ends early.
-enum Stop {
+enum Halt {
     /// What the boards did wrong.
     Failed(String),
     Error(TrialError),
 }
 
-impl<E: Into<TrialError>> From<E> for Stop {
+impl<E: Into<TrialError>> From<E> for Halt {
     fn from(error: E) -> Self {
         Self::Error(error.into())
     }
@@ -89,7 +89,7 @@ trait Referee: Watcher + Sized {
     fn recovery_clocks(&self) -> u64;
 
     /// Runs an undisturbed ring until it is whole, and returns the time from which it was.
-    fn await_recovery(bench: &mut Bench<Self>) -> Result<u64, Stop>;
+    fn await_recovery(rig: &mut Rig<Self>) -> Result<u64, Halt>;
 }
 
 impl Trial {
@@ -118,28 +118,28 @@ impl Trial {
         let progress = Progress::new("co-simulating", Some(self.troubles as u64 + 1));
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let pace = referee.recovery_clocks();
-        let mut bench = Bench::new(boards, self.clock_ratio, referee, &mut random);
+        let mut rig = Rig::new(boards, self.clock_ratio, referee, &mut random);
         let mut episodes = Vec::new();
         let mut play = || {
-            bench.identify()?;
+            rig.identify()?;
             for trouble in trouble::script(boards, self.troubles, pace, &mut random) {
                 let episode =
                     episodes.push_mut(Episode { trouble: trouble.story, recovered_in: None });
                 for (clocks, action) in trouble.actions {
-                    bench.wait(clocks)?;
-                    bench.act(action)?;
+                    rig.wait(clocks)?;
+                    rig.act(action)?;
                 }
-                let ended = bench.clocks();
-                episode.recovered_in = Some(R::await_recovery(&mut bench)?.saturating_sub(ended));
+                let ended = rig.clocks();
+                episode.recovered_in = Some(R::await_recovery(&mut rig)?.saturating_sub(ended));
                 progress.advance(1);
             }
             Ok(())
         };
         let failure = match play() {
             Ok(()) => None,
-            Err(Stop::Failed(cause)) => Some(cause),
-            Err(Stop::Error(error)) => return Err(error),
+            Err(Halt::Failed(cause)) => Some(cause),
+            Err(Halt::Error(error)) => return Err(error),
         };
-        Ok(Report { episodes, failure, clocks: bench.clocks() })
+        Ok(Report { episodes, failure, clocks: rig.clocks() })
     }
 }

@@ -7,8 +7,8 @@ use ringsmith_hdl::election::IdWidth;
 use ringsmith_sim::election::Scenario;
 use ringsmith_testbench::election::{NodeOutputs, judge};
 
-use super::bench::{Bench, Watcher};
-use super::{Referee, Stop};
+use super::rig::{Rig, Watcher};
+use super::{Halt, Referee};
 use crate::board::{BoardError, Election};
 use crate::monitor::NodeView;
 
@@ -26,7 +26,7 @@ impl<'a> Nodes<'a> {
         Ok(Self { scenario, width: Election::of(scenario)?.width })
     }
 
-    fn compare(&self, views: &[NodeView], clocks: u64) -> Result<(), Stop> {
+    fn compare(&self, views: &[NodeView], clocks: u64) -> Result<(), Halt> {
         let outputs = |view: &NodeView| NodeOutputs {
             leader_id: view.leader_id.unwrap_or_default(),
             done: view.leader_id.is_some(),
@@ -38,7 +38,7 @@ impl<'a> Nodes<'a> {
         let report = judge(self.scenario, &outputs, messages, clocks).map_err(BoardError::from)?;
         let verdict = report.to_string();
         let cause = verdict.trim().trim_start_matches("fail: ");
-        if report.passed() { Ok(()) } else { Err(Stop::Failed(cause.into())) }
+        if report.passed() { Ok(()) } else { Err(Halt::Failed(cause.into())) }
     }
 }
 
@@ -49,30 +49,30 @@ impl Referee for Nodes<'_> {
         1500 * self.scenario.ids.len() as u64
     }
 
-    fn await_recovery(bench: &mut Bench<Self>) -> Result<u64, Stop> {
-        let Nodes { scenario, width } = bench.watcher;
-        let patience = bench.slow(ATTEMPTS * u64::from(retry_clocks(scenario.ids.len(), width)));
-        let (start, id_bits) = (bench.clocks(), width.bits());
+    fn await_recovery(rig: &mut Rig<Self>) -> Result<u64, Halt> {
+        let Nodes { scenario, width } = rig.watcher;
+        let patience = rig.slow(ATTEMPTS * u64::from(retry_clocks(scenario.ids.len(), width)));
+        let (start, id_bits) = (rig.clocks(), width.bits());
         let (mut views, mut read_at) = (Vec::new(), start);
-        while bench.clocks() - start < patience {
-            let replies = bench.ask(READ, NodeView::bytes(id_bits))?;
+        while rig.clocks() - start < patience {
+            let replies = rig.ask(READ, NodeView::bytes(id_bits))?;
             let latest = replies.iter().map(|it| NodeView::unpack(id_bits, it)).collect_vec();
             if latest == views && views.iter().all(|view| view.leader_id.is_some()) {
-                bench.watcher.compare(&views, bench.clocks())?;
-                let mut boards = bench.boards().zip(&views);
+                rig.watcher.compare(&views, rig.clocks())?;
+                let mut boards = rig.boards().zip(&views);
                 return match boards.position(|(board, view)| !leds_show(&board.leds(), view)) {
                     None => Ok(read_at),
-                    Some(index) => Err(Stop::Failed(format!(
+                    Some(index) => Err(Halt::Failed(format!(
                         "the LEDs of board {index} disagree with its monitor: {}",
                         views[index]
                     ))),
                 };
             }
-            (views, read_at) = (latest, bench.clocks());
+            (views, read_at) = (latest, rig.clocks());
         }
         let boards =
             views.iter().enumerate().map(|(index, view)| format!("\n  board {index}: {view}"));
-        Err(Stop::Failed(format!(
+        Err(Halt::Failed(format!(
             "after {patience} clocks, not every board knows a leader{}",
             boards.format("")
         )))

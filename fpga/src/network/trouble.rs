@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::bench::Action;
+use super::rig::Action;
 use crate::virtual_board::Configured;
 
 /// Some actions, after which every board is on and every wire is in.

@@ -47,10 +47,10 @@ impl Configured {
 
     /// What the board should say that it holds.
     pub(crate) fn identity(&self) -> Identity {
-        self.assembly.design().identity()
+        self.assembly.contents().identity()
     }
 
     pub(crate) fn cable(&self) -> &'static [Conductor] {
-        self.assembly.design().cable()
+        self.assembly.contents().cable()
     }
 }

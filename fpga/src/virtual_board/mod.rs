@@ -4,6 +4,7 @@
 //! [`Line`] for a monitor in the same process, and a [`Terminal`] offers it to any other.
 
 mod configured;
+mod links;
 mod terminal;
 mod uart;
 
@@ -11,10 +12,10 @@ use std::io;
 use std::time::Duration;
 
 pub use configured::Configured;
-use itertools::Itertools;
-use ringsmith_hdl::board::{Polarity, Role, link_roles};
+use links::Links;
+use ringsmith_hdl::board::{Polarity, Role};
 use ringsmith_testbench::tools::ToolError;
-use ringsmith_testbench::verilator::{Bus, Clock, Cycle, Effort, Library, Model, Signal};
+use ringsmith_testbench::verilator::{Clock, Cycle, Effort, Library, Model, Signal};
 pub use terminal::Terminal;
 use uart::HostUart;
 
@@ -38,20 +39,10 @@ pub struct VirtualBoard {
     button: Option<Signal>,
     links: Links,
     uart: HostUart,
+    /// The levels on `rx` and on `tx` at each clock of the last advance.
     levels: [Vec<u64>; 2],
     /// The clocks since the last request started, in the cycle of [`PHASES`].
     phase: usize,
-}
-
-/// The pins to other boards. Bit i of a word of levels is the ith of [`link_roles`].
-struct Links {
-    /// The inputs, and the bit that each has.
-    inputs: (Bus, Vec<usize>),
-    /// Every link pin, and after them the first LED.
-    all: Bus,
-    count: usize,
-    led_polarity: Polarity,
-    levels: u32,
 }
 
 impl VirtualBoard {
@@ -76,22 +67,7 @@ impl VirtualBoard {
         };
         let leds = (0..board.pins.leds().len()).filter_map(|led| pin(Role::Led(led)).transpose());
         let (leds, button) = (leds.collect::<Result<_, _>>()?, pin(Role::Button)?);
-        let roles = link_roles(assembly.design().cable()).collect_vec();
-        let is_input = |role: &Role| matches!(role, Role::LinkIn(_));
-        let bus = |roles: &mut dyn Iterator<Item = Role>| {
-            let pins: Vec<Signal> = roles.filter_map(|role| pin(role).transpose()).try_collect()?;
-            Ok::<_, ToolError>(model.bus([pins]))
-        };
-        let links = Links {
-            inputs: (
-                bus(&mut roles.iter().copied().filter(is_input))?,
-                roles.iter().positions(is_input).collect(),
-            ),
-            all: bus(&mut roles.iter().copied().chain([Role::Led(0)]))?,
-            count: roles.len(),
-            led_polarity: board.pins.leds()[0],
-            levels: 0,
-        };
+        let links = Links::new(&model, assembly, |role| Ok(pin(role)?))?;
         let uart = HostUart::new(board.clock_hz, baud.unwrap_or(board.clock_hz));
         let levels = Default::default();
         let mut this = Self {
@@ -138,34 +114,24 @@ impl VirtualBoard {
         tx.resize(clocks, 1);
         self.model.run(&self.cycle, clocks, rx, tx)?;
         tx.iter().for_each(|&level| self.uart.listen(level == 1));
-        self.sample_links();
+        self.links.sample(&self.model);
         self.phase = (self.phase + clocks) % PHASES;
         Ok(())
     }
 
     /// Sets the levels on the link pins that are inputs. Until then they are pulled up.
     pub(crate) fn drive_links(&mut self, levels: u32) {
-        let (bus, bits) = &self.links.inputs;
-        let packed =
-            bits.iter().rev().fold(0, |word, bit| word << 1 | u64::from(levels >> bit & 1));
-        self.model.write(bus, &[packed]);
-    }
-
-    fn sample_links(&mut self) {
-        let mut word = [0];
-        self.model.read(&self.links.all, &mut word);
-        self.links.levels = word[0] as u32;
+        self.links.drive(&mut self.model, levels);
     }
 
     /// The levels on all link pins after the last clock.
     pub(crate) fn links(&self) -> u32 {
-        self.links.levels & !(1 << self.links.count)
+        self.links.levels()
     }
 
     /// Whether the first LED was lit after the last clock.
     pub(crate) fn first_led(&self) -> bool {
-        (self.links.levels >> self.links.count == 1)
-            == (self.links.led_polarity == Polarity::ActiveHigh)
+        self.links.is_led_lit()
     }
 
     /// Starts to send `bytes`, and forgets what the board has said so far.

@@ -1,7 +1,7 @@
 //! What the LEDs show when no host is there.
 
 use itertools::Itertools;
-use ringsmith_fpga::board::{Assembly, Board, Design, Pins, Serial};
+use ringsmith_fpga::board::{Assembly, Board, Contents, Pins, Serial};
 use ringsmith_fpga::monitor::{ElectionBoard, Monitor};
 use ringsmith_fpga::virtual_board::VirtualBoard;
 use ringsmith_hdl::board::Contest;
@@ -15,7 +15,7 @@ const CLOCK_HZ: u32 = 6_000;
 fn slow_board(name: &str, serial: Serial) -> VirtualBoard {
     let board = Board { clock_hz: CLOCK_HZ, ..Board::named(name).unwrap() };
     let ring = RingModel::new("three-bit", 5, None).unwrap();
-    VirtualBoard::from_rtl(&Assembly::new(Design::Ring(ring), board, serial).unwrap()).unwrap()
+    VirtualBoard::from_rtl(&Assembly::new(Contents::Ring(ring), board, serial).unwrap()).unwrap()
 }
 
 /// The lit LEDs at each sixth of a second, which is each step.
@@ -59,7 +59,7 @@ fn the_button_corrupts_the_ring_and_nothing_else_does() {
 fn an_election_shows_its_leader_and_a_host_can_hold_another() {
     let election = stages();
     let mut board =
-        VirtualBoard::from_rtl(&on_icestick(Design::Election(election.clone()))).unwrap();
+        VirtualBoard::from_rtl(&on_icestick(Contents::Election(election.clone()))).unwrap();
     board.advance(100).unwrap();
     assert_eq!(board.leds(), [false; 5]);
     board.advance(50_000).unwrap();
@@ -84,7 +84,8 @@ fn an_election_shows_its_leader_and_a_host_can_hold_another() {
 fn a_lone_led_blinks() {
     let pins = Pins::parse("set_io clk 21\nset_io led 99", &[]).unwrap();
     let board = Board { clock_hz: CLOCK_HZ, pins, ..Board::named("icestick").unwrap() };
-    let assembly = Assembly::new(Design::Ring(crate::three_bit()), board, Serial::Unused).unwrap();
+    let assembly =
+        Assembly::new(Contents::Ring(crate::three_bit()), board, Serial::Unused).unwrap();
     let seen = watch(&mut VirtualBoard::from_rtl(&assembly).unwrap(), 15);
     assert!(seen.iter().dedup().count() >= 8, "{seen:?}");
 }
@@ -92,7 +93,7 @@ fn a_lone_led_blinks() {
 #[test]
 fn an_election_that_never_ends_fails_at_the_deadline() {
     let mut election = stages();
-    let on_board = on_icestick(Design::Election(election.clone()));
+    let on_board = on_icestick(Contents::Election(election.clone()));
     let monitor = Monitor::connect(VirtualBoard::from_rtl(&on_board).unwrap()).unwrap();
     let mut board = ElectionBoard::new(monitor, &election).unwrap();
     election.contest.initiators = vec![false; 3];

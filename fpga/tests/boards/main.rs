@@ -7,7 +7,7 @@ mod pins;
 mod protocol;
 mod verilog;
 
-use ringsmith_fpga::board::{Assembly, Board, DEFAULT_BAUD, Design, Election, Serial};
+use ringsmith_fpga::board::{Assembly, Board, Contents, DEFAULT_BAUD, Election, Serial};
 use ringsmith_fpga::virtual_board::VirtualBoard;
 use ringsmith_sim::election::{self, Protocol};
 use ringsmith_sim::ring::{Fault, RingModel, Scenario, Scheduler};
@@ -21,12 +21,13 @@ fn stages() -> Election {
     Election::of(&scenario).unwrap()
 }
 
-fn on_icestick(design: Design) -> Assembly {
-    Assembly::new(design, Board::named("icestick").unwrap(), Serial::Monitor(DEFAULT_BAUD)).unwrap()
+fn on_icestick(contents: Contents) -> Assembly {
+    Assembly::new(contents, Board::named("icestick").unwrap(), Serial::Monitor(DEFAULT_BAUD))
+        .unwrap()
 }
 
 fn powered_on(ring: &RingModel) -> VirtualBoard {
-    VirtualBoard::from_rtl(&on_icestick(Design::Ring(ring.clone()))).unwrap()
+    VirtualBoard::from_rtl(&on_icestick(Contents::Ring(ring.clone()))).unwrap()
 }
 
 /// A random start, a random schedule and a fault.

@@ -1,6 +1,6 @@
 //! Rings of boards, as Verilog, and the faults that a trial must catch in them.
 
-use ringsmith_fpga::board::{Assembly, Board, Design, Election, wiring};
+use ringsmith_fpga::board::{Assembly, Board, Contents, Election, wiring};
 use ringsmith_fpga::network::{Report, Trial};
 use ringsmith_fpga::virtual_board::Configured;
 use ringsmith_hdl::board::{NODE_CABLE, TOP};
@@ -12,8 +12,8 @@ use ringsmith_testbench::verilator::Effort;
 use crate::on_icestick;
 
 /// Node `index`, with each text in its Verilog replaced.
-fn board(design: &Design, index: usize, changes: &[(&str, &str)]) -> Configured {
-    let assembly: Assembly = on_icestick(design.node(index).unwrap());
+fn board(contents: &Contents, index: usize, changes: &[(&str, &str)]) -> Configured {
+    let assembly: Assembly = on_icestick(contents.node(index).unwrap());
     let text = changes.iter().fold(assembly.text().unwrap(), |text, (right, wrong)| {
         assert!(text.contains(right), "no `{right}` in\n{text}");
         text.replace(right, wrong)
@@ -21,8 +21,8 @@ fn board(design: &Design, index: usize, changes: &[(&str, &str)]) -> Configured 
     Configured::from_verilog(&Verilog::generated(TOP, text), &assembly, Effort::QuickBuild).unwrap()
 }
 
-fn boards(design: &Design) -> Vec<Configured> {
-    (0..design.n()).map(|index| board(design, index, &[])).collect()
+fn boards(contents: &Contents) -> Vec<Configured> {
+    (0..contents.n()).map(|index| board(contents, index, &[])).collect()
 }
 
 fn trial(seed: u64, clock_ratio: f64) -> Trial {
@@ -37,8 +37,8 @@ fn assert_fails(report: Report, cause: &str) {
 #[test]
 fn a_ring_of_cells_heals_and_a_wrong_cell_is_caught() {
     let ring = RingModel::new("multi-clock", 3, None).unwrap();
-    let design = Design::Ring(ring.clone());
-    let mut boards = boards(&design);
+    let contents = Contents::Ring(ring.clone());
+    let mut boards = boards(&contents);
     for (seed, clock_ratio) in [(1, 1.0), (2, 1.5), (3, 8.0)] {
         let report = trial(seed, clock_ratio).of_cells(&boards, &ring).unwrap();
         assert_eq!((report.episodes.len(), &report.failure), (9, &None), "{report:#?}");
@@ -49,7 +49,7 @@ fn a_ring_of_cells_heals_and_a_wrong_cell_is_caught() {
         (("assign right_t = cell_t;", one_more_register), "board 1 shows"),
         (("monitor_step | monitor_run", "1'b0"), "does not yet go round"),
     ] {
-        boards[1] = board(&design, 1, &[change]);
+        boards[1] = board(&contents, 1, &[change]);
         assert_fails(trial(1, 1.5).of_cells(&boards, &ring).unwrap(), cause);
     }
 }
@@ -60,7 +60,7 @@ fn protected_cells_with_a_reset_span_boards_too() {
         .unwrap()
         .with(Additions { protect: true, reset: true, ..Additions::default() })
         .unwrap();
-    let report = trial(1, 1.5).of_cells(&boards(&Design::Ring(ring.clone())), &ring).unwrap();
+    let report = trial(1, 1.5).of_cells(&boards(&Contents::Ring(ring.clone())), &ring).unwrap();
     assert_eq!((report.episodes.len(), &report.failure), (9, &None), "{report:#?}");
 }
 
@@ -72,8 +72,8 @@ fn an_election_is_held_again_and_a_board_that_does_not_join_in_is_caught() {
         swapped: vec![1],
         ..Scenario::new(protocol, vec![5, 9, 2, 7])
     };
-    let design = Design::Election(Election::of(&scenario).unwrap());
-    let mut boards = boards(&design);
+    let contents = Contents::Election(Election::of(&scenario).unwrap());
+    let mut boards = boards(&contents);
     for (seed, clock_ratio) in [(1, 1.0), (2, 8.0)] {
         let report = trial(seed, clock_ratio).of_nodes(&boards, &scenario).unwrap();
         assert_eq!((report.episodes.len(), &report.failure), (9, &None), "{report:#?}");
@@ -82,7 +82,7 @@ fn an_election_is_held_again_and_a_board_that_does_not_join_in_is_caught() {
         (("ID = 8'd9", "ID = 8'd1"), "leader"),
         (("assign reset = ~running", "assign reset = 1'b0"), "not every board knows a leader"),
     ] {
-        boards[1] = board(&design, 1, &[change]);
+        boards[1] = board(&contents, 1, &[change]);
         assert_fails(trial(1, 1.0).of_nodes(&boards, &scenario).unwrap(), cause);
     }
 }

@@ -1,7 +1,7 @@
 //! Pins, polarities and dividers.
 
 use ringsmith_fpga::board::{
-    Assembly, Board, BoardError, Chip, Design, PinError, Pins, Serial, Storage, clocks_per_bit,
+    Assembly, Board, BoardError, Chip, Contents, PinError, Pins, Serial, Storage, clocks_per_bit,
 };
 use ringsmith_hdl::board::Polarity::{ActiveHigh, ActiveLow};
 use ringsmith_hdl::board::Role;
@@ -97,7 +97,7 @@ fn assemble(board: &str, text: &str, choices: &[&str]) -> Result<Assembly, Board
     let pins = Pins::parse(text, &choices)
         .map_err(|cause| BoardError::Pins { file: "file".into(), cause })?;
     let board = Board { pins, ..Board::named(board).unwrap() };
-    Assembly::new(Design::Ring(three_bit()), board, Serial::Unused)
+    Assembly::new(Contents::Ring(three_bit()), board, Serial::Unused)
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn pins_that_cannot_serve_are_refused_with_the_cause() {
 fn a_rate_that_the_usb_chip_cannot_make_is_refused() {
     let at = |clock_hz, baud| {
         let board = Board { clock_hz, ..Board::named("icestick").unwrap() };
-        Assembly::new(Design::Ring(three_bit()), board, Serial::Monitor(baud))
+        Assembly::new(Contents::Ring(three_bit()), board, Serial::Monitor(baud))
     };
     for baud in [184, 300, 9_600, 115_200, 6_000_000, 8_000_000, 12_000_000] {
         assert!(at(baud * 8, baud).is_ok(), "{baud}");

@@ -2,12 +2,13 @@
 
 use std::convert::Infallible;
 
-use ringsmith_fpga::board::Design;
+use ringsmith_fpga::board::Contents;
 use ringsmith_fpga::monitor::{Line, Monitor, RingBoard};
 use ringsmith_fpga::virtual_board::VirtualBoard;
+use ringsmith_hdl::board::protocol::{FLIP, READ, RUN, SET};
 use ringsmith_sim::ring::RingModel;
 use ringsmith_sim::ring::view::live::{Command, LiveRing, Session};
-use ringsmith_testbench::cosim::{Device, lockstep};
+use ringsmith_testbench::cosim::lockstep;
 
 use crate::{on_icestick, powered_on, rough_run, three_bit};
 
@@ -36,7 +37,7 @@ fn each_kind_of_ring_agrees_with_the_model() {
 fn the_largest_ring_that_the_monitor_can_reach_works_and_the_next_is_refused() {
     let ring = RingModel::new("one-bit", 2016, None).unwrap();
     agrees(&mut connected(powered_on(&ring), &ring), &ring, 6);
-    let larger = Design::Ring(RingModel::new("one-bit", 2017, None).unwrap());
+    let larger = Contents::Ring(RingModel::new("one-bit", 2017, None).unwrap());
     assert!(on_icestick(larger).text().unwrap_err().to_string().contains("up to N = 2016"));
 }
 
@@ -58,24 +59,6 @@ fn frames_add_little_to_what_must_cross_the_line() {
     agrees(&mut board, &three_bit(), 10_000);
     let (traffic, needed) = (board.traffic(), 10_000 * board.bytes_per_step() as u64);
     assert!(traffic.bytes_received.max(traffic.bytes_sent) < needed * 21 / 20, "{traffic:?}");
-}
-
-#[test]
-fn a_ring_that_has_run_freely_has_healed() {
-    let ring = three_bit();
-    let mut board = connected(powered_on(&ring), &ring);
-    let start = ring.state_from_fn(|cell, _| cell % 2 == 1);
-    let tokens = |state: &ringsmith_sim::ring::State| {
-        (0..8)
-            .filter(|&cell| (state.bit(cell, 1) == state.bit((cell + 7) % 8, 1)) == (cell == 0))
-            .count()
-    };
-    board.load(&start).unwrap();
-    assert_eq!(tokens(&LiveRing::read(&mut board).unwrap()), 7);
-    board.run_freely(&[0xff]).unwrap();
-    board.stop().unwrap();
-    let stopped = LiveRing::read(&mut board).unwrap();
-    assert_eq!((tokens(&stopped), LiveRing::read(&mut board).unwrap()), (1, stopped));
 }
 
 #[test]
@@ -119,6 +102,20 @@ fn the_example_in_the_manual_is_what_the_board_does() {
             "{frame}"
         );
     }
+}
+
+#[test]
+fn a_ring_that_has_run_at_full_speed_has_healed() {
+    let mut board = powered_on(&three_bit());
+    let mut tokens_after = |commands: &[u8]| {
+        let reply = talk(&mut board, &request(&[&[0x01], commands, &[0x00]].concat()));
+        // The start byte, the sequence number, `e`, `t` and `ready` come first.
+        reply.get(5).map(|tokens| tokens.count_ones())
+    };
+    let invert_every_other_t = [FLIP | READ, 1, 0b1010_1010];
+    assert_eq!(tokens_after(&invert_every_other_t), Some(7));
+    assert_eq!(tokens_after(&[SET | RUN, 0xFF]), None);
+    assert_eq!(tokens_after(&[READ]), Some(1));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use ringsmith_sim::typed;
 use serde_json::{Value, json};
 
 use crate::view::{Kind, Standing, Verdict, View, counted};
-use crate::{Design, Lab, MAX_STEPS, Touch, ensure_drawable, too_long};
+use crate::{Lab, MAX_STEPS, Touch, WrittenDesign, ensure_drawable, too_long};
 
 const EVEN: &str = "random delays";
 const SLOW: &str = "one slow link";
@@ -51,7 +51,7 @@ impl ElectionRun {
         Ok(Self { scenario, events, starts, report: is_whole.then_some(report), at: 0 })
     }
 
-    pub fn of(design: &Design) -> Result<Self> {
+    pub fn of(design: &WrittenDesign) -> Result<Self> {
         let protocol = match Builtin::ALL.into_iter().find(|it| it.source().text == design.text) {
             Some(builtin) => builtin.into(),
             None => {

@@ -33,7 +33,7 @@ pub enum Request {
     /// List the built-in designs.
     Catalogue,
     /// Start a run of a design.
-    Design(Design),
+    Design(WrittenDesign),
     /// Take up a saved run.
     Open {
         /// The text of a scenario file.
@@ -71,7 +71,7 @@ pub enum Request {
 /// A ring or an election, as the user has written it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Design {
+pub struct WrittenDesign {
     kind: view::Kind,
     text: String,
     /// The number of cells, or the list of IDs.
@@ -151,7 +151,7 @@ impl Page {
         self.0.as_mut().context("choose a ring or an election first")
     }
 
-    fn design(&self, design: &Design) -> Result<Box<dyn Lab>> {
+    fn design(&self, design: &WrittenDesign) -> Result<Box<dyn Lab>> {
         let last = self.0.as_ref().and_then(|lab| lab.ring_scenario());
         Ok(match design.kind {
             view::Kind::Ring => Box::new(RingRun::of(design, last.filter(|_| design.is_edit))?),

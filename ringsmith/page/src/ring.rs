@@ -14,7 +14,7 @@ use ringsmith_sim::typed;
 use serde_json::{Value, json};
 
 use crate::view::{Kind, Standing, Verdict, View, counted};
-use crate::{Design, Lab, MAX_STEPS, Touch, ensure_drawable, too_long};
+use crate::{Lab, MAX_STEPS, Touch, WrittenDesign, ensure_drawable, too_long};
 
 /// The steps that the diagram on the screen looks back.
 const STEPS_SHOWN: u64 = 34;
@@ -40,7 +40,7 @@ impl RingRun {
         Ok(Self { scenario, batches, at: 0 })
     }
 
-    pub fn of(design: &Design, last: Option<&Scenario>) -> Result<Self> {
+    pub fn of(design: &WrittenDesign, last: Option<&Scenario>) -> Result<Self> {
         let builtin = CATALOGUE.iter().find(|it| it.text == design.text);
         let file = builtin.map_or_else(|| RuleFile::new("rules", &design.text), |&it| it.into());
         let n = typed::number(&design.size)?;

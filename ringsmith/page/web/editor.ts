@@ -7,7 +7,7 @@ const area = byId<HTMLTextAreaElement>("text");
 
 /** Its groups are a comment and a word that starts a statement, in either language. */
 const MARKED =
-  /(\/\/.*)|\b(ring|param|require|assume|var|stage|coin|let|token|kind|transit|rule|legal|goal|output|fn|mut|if|else|match|loop|while|for|return|enum|struct|const|module|endmodule|input|wire|reg|assign|always|begin|end)\b/;
+  /(\/\/.*)|\b(ring|param|require|assume|var|fixed|stage|coin|let|token|kind|transit|rule|legal|goal|output|reads|uniform|fn|mut|if|else|match|loop|while|for|return|enum|struct|const|module|endmodule|input|wire|reg|assign|always|begin|end)\b/;
 
 export function coloured(line: string): (Node | string)[] {
   return line.split(MARKED).map((part, index) => {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use itertools::Itertools;
 use ringsmith_fpga::board::{
-    Assembly, Board, CLOCK_HZ, ClockSource, DEFAULT_BAUD, Design, Election, PinChoice, Serial,
+    Assembly, Board, CLOCK_HZ, ClockSource, Contents, DEFAULT_BAUD, Election, PinChoice, Serial,
 };
 use ringsmith_fpga::flow;
 use ringsmith_sim::{election, ring, typed};
@@ -112,11 +112,11 @@ impl BoardChoice {
         self.node.is_some()
     }
 
-    /// `design`, or the node of it that was chosen, on the chosen board.
-    pub fn assemble(&self, design: Design) -> Result<Assembly> {
-        let design = match self.node {
-            None => design,
-            Some(NodeChoice::One(index)) => design.node(index)?,
+    /// `contents`, or the node of it that was chosen, on the chosen board.
+    pub fn assemble(&self, contents: Contents) -> Result<Assembly> {
+        let contents = match self.node {
+            None => contents,
+            Some(NodeChoice::One(index)) => contents.node(index)?,
             Some(NodeChoice::All) => {
                 bail!("`--node all` is for `cosim`; name one, as in `--node 0`")
             }
@@ -124,28 +124,29 @@ impl BoardChoice {
         let Ok(board) = self.boards()?.into_iter().exactly_one() else {
             bail!("name one board; several are for `cosim --node all`")
         };
-        Ok(self.assemble_all([(design, board)])?.remove(0))
+        Ok(self.assemble_all([(contents, board)])?.remove(0))
     }
 
-    /// Each node of `design` on a board of its own.
-    pub fn assemble_each(&self, design: &Design) -> Result<Vec<Assembly>> {
+    /// Each node of `contents` on a board of its own.
+    pub fn assemble_each(&self, contents: &Contents) -> Result<Vec<Assembly>> {
         ensure!(
             self.node == Some(NodeChoice::All),
             "a node needs its neighbours; use `--node all`"
         );
-        let nodes: Vec<Design> = (0..design.n()).map(|index| design.node(index)).try_collect()?;
+        let nodes: Vec<Contents> =
+            (0..contents.n()).map(|index| contents.node(index)).try_collect()?;
         self.assemble_all(nodes.into_iter().zip(self.boards()?.into_iter().cycle()))
     }
 
     fn assemble_all(
         &self,
-        pairs: impl IntoIterator<Item = (Design, Board)>,
+        pairs: impl IntoIterator<Item = (Contents, Board)>,
     ) -> Result<Vec<Assembly>> {
-        let assemble = |(design, mut board): (Design, Board)| {
+        let assemble = |(contents, mut board): (Contents, Board)| {
             if self.oscillator {
                 board.clock_source = ClockSource::Internal;
             }
-            Assembly::new(design, board, self.serial.serial())
+            Assembly::new(contents, board, self.serial.serial())
         };
         let assemblies: Vec<Assembly> = pairs.into_iter().map(assemble).try_collect()?;
         for warning in assemblies.iter().flat_map(Assembly::warnings).unique() {
@@ -238,18 +239,18 @@ struct ElectionOnBoard {
 impl AssemblyOptions {
     pub fn assembly(&self, context: &Context) -> Result<Assembly> {
         let run = RunOptions::unrecorded(self.election.seed, self.scenario.clone());
-        let design = if run.is_ring(&self.design)? {
+        let contents = if run.is_ring(&self.design)? {
             context.refuse::<ElectionOnBoard>("is for the election that a board starts with")?;
-            Design::Ring(match run.stored::<ring::Scenario>()? {
+            Contents::Ring(match run.stored::<ring::Scenario>()? {
                 Some(scenario) => scenario.ring,
                 None => self.design.ring()?,
             })
         } else {
             let mut scenario = self.election.run.scenario(&self.design, &run)?;
             scenario.id_bits = self.election.id_bits.or(scenario.id_bits);
-            Design::Election(election(&scenario, &run)?)
+            Contents::Election(election(&scenario, &run)?)
         };
-        self.board.assemble(design)
+        self.board.assemble(contents)
     }
 }
 

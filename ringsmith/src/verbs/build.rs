@@ -68,7 +68,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut json = json!({
         "bitstream": bitstream.to_string_lossy(),
         "board": board.name,
-        "n": assembly.design().n(),
+        "n": assembly.contents().n(),
         "logic_cells": usage.logic_cells,
         "flip_flops": usage.flip_flops,
         "brams": usage.brams,
@@ -85,7 +85,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         ClockSource::Internal => format!("its own oscillator at {} MHz", board.clock_mhz()),
     };
     let mut lines = vec![
-        format!("{} on the {} ({chip})", assembly.design(), board.name),
+        format!("{} on the {} ({chip})", assembly.contents(), board.name),
         format!("  logic cells  {} of {}", usage.logic_cells, chip.logic_cells),
         format!("  flip-flops   {}", usage.flip_flops),
         format!("  block RAMs   {} of {}", usage.brams, chip.brams),
@@ -100,7 +100,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let loaded =
         if args.flash { format!(", loaded\n\n{}", flow::DETACHED_PORT) } else { String::new() };
     lines.push(format!("  bitstream    {}{loaded}", bitstream.display()));
-    if let Some(index) = assembly.design().index() {
+    if let Some(index) = assembly.contents().index() {
         let (wires, table) = wiring_table(&assembly, index);
         (json["node"], json["wiring"]) = (index.into(), json!(wires));
         let summary = terminal::wrap(&lines.join("\n"));
@@ -128,8 +128,8 @@ fn describe(pins: &Pins) -> String {
 fn wiring_table(assembly: &Assembly, index: usize) -> (Vec<Wire>, Table) {
     let boards = Board::all().chain([assembly.board().clone()]);
     let boards = boards.unique_by(|board| board.name.clone()).collect_vec();
-    let design = assembly.design();
-    let wires = wiring(design.cable(), index, design.n(), &boards);
+    let contents = assembly.contents();
+    let wires = wiring(contents.cable(), index, contents.n(), &boards);
     let names = boards.iter().map(|board| &*board.name);
     let mut table = Table::new(["wire", "way", "joins"].into_iter().chain(names)).all_left();
     for Wire { wire, direction, to_node, to_wire, contacts } in &wires {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use ringsmith_fpga::board::Design;
+use ringsmith_fpga::board::Contents;
 use ringsmith_fpga::monitor::{ElectionBoard, Monitor};
 use ringsmith_hdl::election::IdWidth;
 use ringsmith_sim::assumptions::Assumptions;
@@ -96,7 +96,7 @@ pub fn elect(
     let (ring, seed) = (ring_options(scenario), scenario.seed);
     let text = format!(
         "{}, seed {seed}\n{ring}\n{}\n\n{report}",
-        Design::Election(election),
+        Contents::Election(election),
         subject.text
     );
     context.conclude(json, text, &assumptions(scenario, &report))?;

@@ -1,7 +1,7 @@
 //! `gen` for a whole board design.
 
 use anyhow::{Context as _, Result, ensure};
-use ringsmith_fpga::board::{AnyBoard, Assembly, Design, Election};
+use ringsmith_fpga::board::{AnyBoard, Assembly, Contents, Election};
 use ringsmith_hdl::board::Polarity;
 use ringsmith_sim::election::{Scenario, shuffled_ids};
 
@@ -16,13 +16,13 @@ pub fn is_wanted(context: &Context) -> bool {
 }
 
 pub fn verilog(args: &Args, context: &Context) -> Result<String> {
-    let (options, mut design) = (&args.board, design(args, context)?);
+    let (options, mut contents) = (&args.board, contents(args, context)?);
     if let Some(index) = options.node {
-        design = design.node(index)?;
+        contents = contents.node(index)?;
     }
     let serial = options.serial.serial();
     if let Some(board) = &options.board {
-        return Ok(Assembly::new(design, board.clone(), serial)?.text()?);
+        return Ok(Assembly::new(contents, board.clone(), serial)?.text()?);
     }
     let board = AnyBoard {
         clock_hz: options.clock_mhz.context("a board design needs `--clock-mhz` or `--board`")?,
@@ -31,16 +31,16 @@ pub fn verilog(args: &Args, context: &Context) -> Result<String> {
         polarity: if options.active_low { Polarity::ActiveLow } else { Polarity::ActiveHigh },
         serial,
     };
-    Ok(board.text(&design)?)
+    Ok(board.text(&contents)?)
 }
 
-fn design(args: &Args, context: &Context) -> Result<Design> {
+fn contents(args: &Args, context: &Context) -> Result<Contents> {
     let reason = "cannot be used for a whole board design";
     args.hardware.refuse_name_and_style(reason)?;
     if let Named::Ring(_) = args.design.required()? {
         context.refuse_election_options::<ElectionOptions>()?;
         ensure!(args.hardware.id_bits.is_none(), "`--id-bits` applies to elections");
-        return Ok(Design::Ring(args.design.ring()?));
+        return Ok(Contents::Ring(args.design.ring()?));
     }
     ensure!(args.election.deadline.is_none(), "`--deadline` {reason}");
     ensure!(!args.election.listing, "`--listing` {reason}");
@@ -51,5 +51,5 @@ fn design(args: &Args, context: &Context) -> Result<Design> {
     args.design.ensure_size_suits(&ids)?;
     let mut scenario = Scenario::new(args.design.protocol()?, ids);
     scenario.id_bits = args.hardware.id_bits.map(u32::try_from).transpose()?;
-    Ok(Design::Election(Election::of(&scenario)?))
+    Ok(Contents::Election(Election::of(&scenario)?))
 }

@@ -5,7 +5,7 @@ mod network;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
-use ringsmith_fpga::board::{Assembly, Design};
+use ringsmith_fpga::board::{Assembly, Contents};
 use ringsmith_fpga::flow;
 use ringsmith_fpga::monitor::{Monitor, MonitorError, RingBoard};
 use ringsmith_fpga::virtual_board::Configured;
@@ -49,14 +49,14 @@ fn validate(args: &Args, context: &Context) -> Result<Outcome> {
         args.hardware.for_ring()?;
         let scenario = args.ring_run.scenario(&args.design, &args.run)?;
         let traces = Traces::open(&args.run, &args.ring_run, &scenario)?;
-        let (monitor, subject) = connect(args, Design::Ring(scenario.ring.clone()))?;
+        let (monitor, subject) = connect(args, Contents::Ring(scenario.ring.clone()))?;
         let mut board = RingBoard::new(monitor, &scenario.ring)?;
         return drive(&mut board, &scenario, traces, &args.run, subject, context);
     }
     refuse_traces(&args.run)?;
     let scenario = election::scenario(args)?;
     let (monitor, subject) =
-        connect(args, Design::Election(crate::options::board::election(&scenario, &args.run)?))?;
+        connect(args, Contents::Election(crate::options::board::election(&scenario, &args.run)?))?;
     elect(monitor, &scenario, &args.run, subject, context)
 }
 
@@ -76,9 +76,9 @@ fn configure(args: &Args, assembly: &Assembly, file: Option<&Path>) -> Result<Co
     })
 }
 
-/// Raises the monitor of a simulated chip that holds `design`.
-fn connect(args: &Args, design: Design) -> Result<(Monitor, Subject)> {
-    let assembly = args.board.choice.assemble(design)?;
+/// Raises the monitor of a simulated chip that holds `contents`.
+fn connect(args: &Args, contents: Contents) -> Result<(Monitor, Subject)> {
+    let assembly = args.board.choice.assemble(contents)?;
     let chip = configure(args, &assembly, args.board.bitstreams(1)?[0])?.power_on()?;
     let board = assembly.board();
     let subject = Subject {

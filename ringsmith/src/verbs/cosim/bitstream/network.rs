@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
-use ringsmith_fpga::board::Design;
+use ringsmith_fpga::board::Contents;
 use ringsmith_fpga::network::{MAX_BOARDS, Report, Trial};
 use ringsmith_fpga::virtual_board::Configured;
 use ringsmith_sim::assumptions::Assumptions;
@@ -33,8 +33,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     }
     let scenario = (!run.is_ring(&args.design)?).then(|| election::scenario(args)).transpose()?;
     let whole = match &scenario {
-        Some(scenario) => Design::Election(options::board::election(scenario, run)?),
-        None => Design::Ring(args.design.ring()?),
+        Some(scenario) => Contents::Election(options::board::election(scenario, run)?),
+        None => Contents::Ring(args.design.ring()?),
     };
     let n = whole.n();
     ensure!(n <= MAX_BOARDS, "`--node all` takes up to {MAX_BOARDS} boards, not {n}");
@@ -53,7 +53,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         .collect::<Result<Vec<Configured>>>()?;
     drop(progress);
     let report = match (&whole, &scenario) {
-        (Design::Ring(ring), _) => trial.of_cells(&boards, ring)?,
+        (Contents::Ring(ring), _) => trial.of_cells(&boards, ring)?,
         (_, scenario) => trial.of_nodes(&boards, scenario.as_ref().expect("it is an election"))?,
     };
 
@@ -96,10 +96,10 @@ fn table(report: &Report) -> Table {
     table
 }
 
-fn verdict(whole: &Design, report: &Report) -> String {
+fn verdict(whole: &Contents, report: &Report) -> String {
     match (&report.failure, whole) {
         (Some(cause), _) => format!("fail: {cause}"),
-        (None, Design::Ring(_)) => {
+        (None, Contents::Ring(_)) => {
             "pass: each cell followed the model, and each time one token went round again".into()
         }
         (None, _) => "pass: each time, every board came to know the model's leader".into(),

@@ -4,31 +4,27 @@ use std::fmt;
 
 use ringsmith_hdl::board::protocol::{MAX_CONTROL_BITS, MAX_OBSERVED_BITS, MAX_STATE_BITS};
 use ringsmith_hdl::board::{
-    CELL_CABLE, Conductor, Contest, Fittings, MonitorSettings, NODE_CABLE, Seat, cell_board,
-    election_board, node_board, ring_board,
+    CELL_CABLE, Conductor, Fittings, MonitorSettings, NODE_CABLE, Seat, cell_board, election_board,
+    node_board, ring_board,
 };
-use ringsmith_hdl::election::{self, IdWidth, Image};
 use ringsmith_hdl::netlist;
-use ringsmith_sim::election::Scenario;
 use ringsmith_sim::ring::RingModel;
 use ringsmith_testbench::hardware::description;
-use ringsmith_testbench::tools::cache::Key;
 
 use super::identity::short_name;
-use super::{BoardError, Identity, Serial, clocks_per_bit};
+use super::{BoardError, Election, Identity, Serial, clocks_per_bit};
 
 /// No iCE40 has block RAMs for more, and the identity has one bit for each.
-const MAX_NODES: usize = 32;
+const MAX_NODES_ON_A_BOARD: usize = 32;
 /// As many as there are IDs of 8 bits.
-const MAX_BOARDS: usize = 256;
+const MAX_NODES_ACROSS_BOARDS: usize = 256;
 
 /// How many sizes a trial build tries before it takes the full one.
 const SIZES_TRIED: usize = 64;
-const DIGEST_CHARACTERS: usize = 8;
 
 /// A token ring or an election, or one node of either.
 #[derive(Debug, Clone)]
-pub enum Design {
+pub enum Contents {
     /// A token ring, bare or as an arbiter.
     Ring(RingModel),
     /// A ring of nodes.
@@ -39,70 +35,7 @@ pub enum Design {
     Node(Election, usize),
 }
 
-/// A ring of nodes, and the election that they hold at power-on.
-#[derive(Debug, Clone)]
-pub struct Election {
-    /// The protocol's name.
-    pub name: String,
-    /// The protocol's machine code.
-    pub image: Image,
-    /// The width of the IDs, which must fit it.
-    pub width: IdWidth,
-    /// Whether each node has its ports swapped.
-    pub swapped: Vec<bool>,
-    /// The IDs and initiators.
-    pub contest: Contest,
-}
-
-impl Election {
-    /// The nodes that a scenario needs, with its IDs and initiators. A board keeps its own timing.
-    pub fn of(scenario: &Scenario) -> Result<Self, BoardError> {
-        scenario.validate()?;
-        if !scenario.link_faults.is_empty() || scenario.deadline.is_some() {
-            return Err(BoardError::SimulationOnly);
-        }
-        let largest_id = scenario.largest_word();
-        let each_node = |chosen: &[usize]| {
-            let mut nodes = vec![false; scenario.ids.len()];
-            chosen.iter().for_each(|&node| nodes[node] = true);
-            nodes
-        };
-        Ok(Self {
-            name: scenario.protocol.name().into(),
-            image: election::compile(scenario.protocol.program())?,
-            width: IdWidth::choose(scenario.id_bits.map(|bits| bits as usize), largest_id)?,
-            swapped: each_node(&scenario.swapped),
-            contest: Contest {
-                ids: scenario.ids.clone(),
-                initiators: each_node(&scenario.initiators),
-            },
-        })
-    }
-
-    /// The ring of nodes, without the board around it.
-    pub fn hardware(&self) -> Result<election::Ring, ringsmith_hdl::Error> {
-        let ring = election::Ring::new(&self.image, self.width, self.contest.ids.len())?;
-        Ok(ring.with_swapped(|node| self.swapped[node]))
-    }
-
-    /// What a board that holds these nodes says of itself.
-    pub fn identity(&self) -> Identity {
-        Identity::Election {
-            design: short_name(&self.name),
-            n: self.contest.ids.len(),
-            id_bits: self.width.bits(),
-            swapped: self.swapped.iter().rev().fold(0, |mask, &bit| mask << 1 | u64::from(bit)),
-            code: self.code(),
-        }
-    }
-
-    fn code(&self) -> String {
-        let code = Key::new("code").with_all(self.image.words().map(u16::to_le_bytes)).digest();
-        code[..DIGEST_CHARACTERS].into()
-    }
-}
-
-impl Design {
+impl Contents {
     /// Only the cell or node `index`, with its links on pins.
     pub fn node(&self, index: usize) -> Result<Self, BoardError> {
         let n = self.n();
@@ -112,7 +45,9 @@ impl Design {
             }
             Self::Ring(ring) if !ring.algorithm().file.is_builtin() => Err(BoardError::NoCable),
             _ if index >= n => Err(BoardError::NoSuchNode { index, n }),
-            _ if n > MAX_BOARDS => Err(BoardError::TooLarge { n, most: MAX_BOARDS }),
+            _ if n > MAX_NODES_ACROSS_BOARDS => {
+                Err(BoardError::TooLarge { n, most: MAX_NODES_ACROSS_BOARDS })
+            }
             Self::Ring(ring) | Self::Cell(ring, _) => Ok(Self::Cell(ring.clone(), index)),
             Self::Election(all) | Self::Node(all, _) => Ok(Self::Node(all.clone(), index)),
         }
@@ -191,14 +126,14 @@ impl Design {
     /// The most cells or nodes that the board design can address.
     pub(super) fn size_limit(&self, has_monitor: bool) -> usize {
         match self {
-            Self::Election(_) => MAX_NODES,
+            Self::Election(_) => MAX_NODES_ON_A_BOARD,
             Self::Ring(ring) if has_monitor => {
                 let controls = ring.inputs().len() + usize::from(ring.has_own_clocks());
                 let by_outputs = (MAX_OBSERVED_BITS - MAX_STATE_BITS) / ring.output_bits().max(1);
                 (MAX_CONTROL_BITS / controls).min(MAX_STATE_BITS / ring.planes()).min(by_outputs)
             }
             Self::Ring(_) => usize::MAX,
-            Self::Cell(..) | Self::Node(..) => MAX_BOARDS,
+            Self::Cell(..) | Self::Node(..) => MAX_NODES_ACROSS_BOARDS,
         }
     }
 
@@ -246,7 +181,7 @@ impl Design {
     }
 }
 
-impl fmt::Display for Design {
+impl fmt::Display for Contents {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Ring(ring) => ring.fmt(out),

@@ -6,19 +6,19 @@ use ringsmith_hdl::board::{Conductor, Role};
 use ringsmith_sim::progress;
 use ringsmith_testbench::tools::ToolError;
 
-use super::{Stop, TrialError};
+use super::{Halt, TrialError};
 use crate::monitor::frame::{self, Command, REPLY_OVERHEAD};
 use crate::monitor::{Monitor, MonitorError};
 use crate::virtual_board::{Configured, VirtualBoard};
 
-/// The period of the fastest clock, in the bench's own units of time.
+/// The period of the fastest clock, in the rig's own units of time.
 const FASTEST_PERIOD: u64 = 1 << 16;
 /// Even equal crystals drift apart. This is more than they do, so that every phase comes round.
 const MOST_DRIFT: u64 = FASTEST_PERIOD / 500;
 /// Far more bytes' time than any request and its reply take.
 const PATIENCE_BYTES: u64 = 200;
 
-/// One thing that a hand does to the bench.
+/// One thing that a hand does to the rig.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Action {
     PowerOn(usize),
@@ -43,7 +43,7 @@ pub(super) trait Watcher {
     fn powered_on(&mut self, _index: usize) {}
 
     /// `board` has just had a clock edge.
-    fn ticked(&mut self, _index: usize, _board: &VirtualBoard, _clocks: u64) -> Result<(), Stop> {
+    fn ticked(&mut self, _index: usize, _board: &VirtualBoard, _clocks: u64) -> Result<(), Halt> {
         Ok(())
     }
 }
@@ -57,7 +57,7 @@ struct Station {
     pulled: u32,
 }
 
-pub(super) struct Bench<'a, W> {
+pub(super) struct Rig<'a, W> {
     pub watcher: W,
     configured: &'a [Configured],
     cable: &'static [Conductor],
@@ -67,7 +67,7 @@ pub(super) struct Bench<'a, W> {
     sequence: u8,
 }
 
-impl<'a, W: Watcher> Bench<'a, W> {
+impl<'a, W: Watcher> Rig<'a, W> {
     pub fn new(
         configured: &'a [Configured],
         clock_ratio: f64,
@@ -105,7 +105,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
     }
 
     /// Asks each board, on its own, whether it holds the node that it should.
-    pub fn identify(&self) -> Result<(), Stop> {
+    pub fn identify(&self) -> Result<(), Halt> {
         for (index, configured) in self.configured.iter().enumerate() {
             let monitor = Monitor::connect(configured.power_on()?);
             match monitor.and_then(|monitor| monitor.expect(configured.identity())) {
@@ -117,7 +117,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
         Ok(())
     }
 
-    pub fn act(&mut self, action: Action) -> Result<(), Stop> {
+    pub fn act(&mut self, action: Action) -> Result<(), Halt> {
         match action {
             Action::PowerOn(index) => {
                 self.stations[index].board = Some(self.configured[index].power_on()?);
@@ -144,7 +144,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
     }
 
     /// Lets so many cycles of the slowest clock pass.
-    pub fn wait(&mut self, clocks: u64) -> Result<(), Stop> {
+    pub fn wait(&mut self, clocks: u64) -> Result<(), Halt> {
         if progress::interrupted() {
             return Err(ToolError::Interrupted.into());
         }
@@ -160,7 +160,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
         }
     }
 
-    fn tick(&mut self, index: usize) -> Result<(), Stop> {
+    fn tick(&mut self, index: usize) -> Result<(), Halt> {
         let (n, clocks) = (self.stations.len(), self.clocks());
         let (before, after) = ((index + n - 1) % n, (index + 1) % n);
         let left = self.levels(before, before, |wire| wire.right, self.cable.len());
@@ -187,7 +187,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
     }
 
     /// Sends a command to every board's monitor at once, and returns what each has read.
-    pub fn ask(&mut self, command: u8, reads: usize) -> Result<Vec<Vec<u8>>, Stop> {
+    pub fn ask(&mut self, command: u8, reads: usize) -> Result<Vec<Vec<u8>>, Halt> {
         // The sequence number 0 is that of requests whose replies nobody waits for.
         self.sequence = self.sequence % u8::MAX + 1;
         let sequence = self.sequence;
@@ -210,6 +210,6 @@ impl<'a, W: Watcher> Bench<'a, W> {
     }
 }
 
-fn silent(index: usize) -> Stop {
-    Stop::Failed(format!("the monitor of board {index} gave no valid reply"))
+fn silent(index: usize) -> Halt {
+    Halt::Failed(format!("the monitor of board {index} gave no valid reply"))
 }
