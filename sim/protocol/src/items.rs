@@ -7,13 +7,15 @@ use syn::visit::Visit;
 
 use crate::declarations::{self, Types, instead_of};
 use crate::error::{Errors, Result, refuse, unknown};
-use crate::syntax::{Defined, MODULES, SIGNED, path_text};
+use crate::signed::SignedType;
+use crate::syntax::{Defined, MODULES, path_text};
 use crate::types::Type;
 use crate::{Builtin, MessageLayout, Source, parse};
 
 /// Attributes that change nothing in what a program does.
 const HARMLESS: [&str; 9] =
     ["doc", "derive", "allow", "warn", "expect", "deny", "inline", "must_use", "repr"];
+
 pub(crate) struct Function {
     /// The type in whose `impl` it stands.
     pub owner: Option<String>,
@@ -34,8 +36,7 @@ pub(crate) struct Items {
     pub oriented: bool,
     pub unordered: bool,
     pub anonymous: bool,
-    /// Whether a signed type is named, so that the author may expect a difference below zero.
-    pub names_signed: bool,
+    pub signed: Option<SignedType>,
     written_types: BTreeMap<String, Defined<syn::Item>>,
 }
 
@@ -53,7 +54,7 @@ impl Items {
             oriented: false,
             unordered: false,
             anonymous: false,
-            names_signed: false,
+            signed: None,
             written_types: BTreeMap::new(),
         };
         items.add_file(&items.prelude.clone(), errors)?;
@@ -78,7 +79,9 @@ impl Items {
         file.items.retain(|item| !is_for_tests(item));
         let mut survey = Survey::default();
         file.items.iter().for_each(|item| survey.visit_item(item));
-        self.names_signed |= survey.names_signed;
+        if Arc::ptr_eq(source, &self.source) {
+            self.signed = SignedType::first_in(source, &file.items);
+        }
         for attribute in survey.attributes.into_iter().filter(|it| !is_harmless(it)) {
             let reason = "this attribute has no meaning here; the protocol's own, such as \
                           `#![oriented]`, go at the top of the file, with the `!`";
@@ -229,7 +232,6 @@ impl Items {
 struct Survey<'a> {
     attributes: Vec<&'a syn::Attribute>,
     imports: Vec<&'a syn::ItemUse>,
-    names_signed: bool,
 }
 
 impl<'a> Visit<'a> for Survey<'a> {
@@ -240,14 +242,6 @@ impl<'a> Visit<'a> for Survey<'a> {
     fn visit_item_use(&mut self, import: &'a syn::ItemUse) {
         self.attributes.extend(&import.attrs);
         self.imports.push(import);
-    }
-
-    fn visit_ident(&mut self, name: &'a syn::Ident) {
-        self.names_signed |= SIGNED.iter().any(|signed| name == signed);
-    }
-
-    fn visit_lit_int(&mut self, number: &'a syn::LitInt) {
-        self.names_signed |= SIGNED.contains(&number.suffix());
     }
 }
 

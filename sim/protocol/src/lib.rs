@@ -30,6 +30,7 @@ mod optimize;
 mod parse;
 mod print;
 mod program;
+mod signed;
 mod syntax;
 mod types;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::Source;
+use crate::signed::SIGNED;
 
 /// The modules of Rust's library whose items the prelude has under their own names.
 pub(crate) const MODULES: [&str; 7] = ["std", "core", "self", "crate", "cmp", "mem", "option"];
@@ -15,7 +16,6 @@ pub(crate) struct Defined<T> {
 
 /// Each is a name for `Word`.
 const UNSIGNED: [&str; 7] = ["Word", "u8", "u16", "u32", "u64", "u128", "usize"];
-pub(crate) const SIGNED: [&str; 6] = ["i8", "i16", "i32", "i64", "i128", "isize"];
 
 pub(crate) fn is_integer(name: &str) -> bool {
     UNSIGNED.contains(&name) || SIGNED.contains(&name)

@@ -1,8 +1,6 @@
 use ringsmith_protocol::Builtin;
 use ringsmith_sim::election::view::Listing;
-use ringsmith_sim::election::{
-    Event, Failure, Packet, Protocol, Scenario, random_source, shuffled_ids,
-};
+use ringsmith_sim::election::{Event, Packet, Protocol, Scenario, random_source, shuffled_ids};
 
 use crate::written;
 
@@ -133,11 +131,4 @@ fn a_student_s_program_elects_and_its_notes_are_listed() {
     assert_eq!((report.leader.unwrap().id, report.bits), (6, 3 * 9));
     let text = listing.to_string();
     assert!(text.contains(r#""4 has Some((6, true))"; sends id=6, fresh=false right"#), "{text}");
-}
-
-#[test]
-fn a_signed_difference_below_zero_fails_the_run() {
-    let protocol = written("fn main(id: i32) { if id - 5 < 0 { announce(id) } relay() }");
-    let ending = Scenario::new(protocol, vec![7, 3]).run(|_, _| {}).unwrap().leader;
-    assert!(matches!(ending, Err(Failure::Panics { node: 1, .. })), "{ending:?}");
 }

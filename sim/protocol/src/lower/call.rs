@@ -29,6 +29,9 @@ const OPERATIONS: [(&str, &[&str]); 12] = [
     ("wrapping_sub", &["a", "b"]),
 ];
 
+/// The calls that give a signed number below zero in Rust.
+const SUBTRACTIONS: [&str; 3] = ["wrapping_sub", "saturating_sub", "checked_sub"];
+
 /// An argument. That before the dot of a method has been found already, to learn its type.
 struct Argument<'e> {
     written: &'e Expr,
@@ -131,6 +134,9 @@ impl Lowering<'_> {
         arguments: Vec<Argument>,
         at: &impl Spanned,
     ) -> Result<Option<Value>> {
+        if SUBTRACTIONS.contains(&name) {
+            self.admit_subtraction(at)?;
+        }
         let items = self.items;
         if let Some(function) = items.functions.get(name) {
             let parameters = &function.item.signature.inputs;

@@ -1,12 +1,15 @@
 //! Expressions that compute a value: literals, names, arithmetic, tuples and casts.
 
+use std::sync::Arc;
+
+use syn::spanned::Spanned;
 use syn::{BinOp, Expr, UnOp};
 
 use super::Lowering;
 use crate::error::Result;
 use crate::syntax::{is_integer, is_two};
 use crate::types::{Type, Value};
-use crate::{Operand, Step, Test};
+use crate::{Operand, Step};
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> Result<Value> {
@@ -154,14 +157,14 @@ impl Lowering<'_> {
             Add(_) | Sub(_) => {
                 let a = self.scalar(&binary.left, Type::Word)?;
                 let b = self.scalar(&binary.right, Type::Word)?;
-                Ok(Value::scalar(Type::Word, self.arithmetic(binary.op, a, b)))
+                Ok(Value::scalar(Type::Word, self.arithmetic(binary.op, a, b)?))
             }
             AddAssign(_) | SubAssign(_) => {
                 let b = self.scalar(&binary.right, Type::Word)?;
                 let place = self.writable(&binary.left)?;
                 let before = self.read(place.clone());
                 let a = self.expect(before, &Type::Word, &binary.left)?[0];
-                let after = self.arithmetic(binary.op, a, b);
+                let after = self.arithmetic(binary.op, a, b)?;
                 self.write(&place, &[after]);
                 Ok(Value::UNIT)
             }
@@ -189,18 +192,22 @@ impl Lowering<'_> {
         }
     }
 
-    fn arithmetic(&mut self, op: BinOp, a: Operand, b: Operand) -> Operand {
+    fn arithmetic(&mut self, op: BinOp, a: Operand, b: Operand) -> Result<Operand> {
         if let BinOp::Add(_) | BinOp::AddAssign(_) = op {
-            return self.sum(a, b);
+            return Ok(self.sum(a, b));
         }
-        // Wrapping would pass for a negative number, and then compare as a large one.
-        if self.items.names_signed && !self.is_in_prelude() {
-            let fits = self.label();
-            self.branch(a, Test::NotLess, b, fits);
-            self.emit(Step::Fail);
-            self.mark(fits);
+        self.admit_subtraction(&op)?;
+        Ok(self.difference(a, b))
+    }
+
+    /// A difference that wraps would pass for a negative number, and then compare as a large one.
+    pub(super) fn admit_subtraction(&self, at: &impl Spanned) -> Result<()> {
+        match &self.items.signed {
+            Some(signed) if Arc::ptr_eq(&self.frame.source, &self.items.source) => {
+                self.refuse(at, signed.objection())
+            }
+            _ => Ok(()),
         }
-        self.difference(a, b)
     }
 
     pub(super) fn sum(&mut self, a: Operand, b: Operand) -> Operand {

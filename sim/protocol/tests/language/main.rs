@@ -78,6 +78,27 @@ fn errors_give_the_place_and_the_cause() {
 }
 
 #[test]
+fn a_file_that_names_a_signed_type_cannot_subtract() {
+    for body in [
+        "let x: i32 = id; if x - 5 < 0 { announce(id) }",
+        "let mut x = 0i32; x -= 1;",
+        "assert!(id as i32 - 5 < 0);",
+        "assert!((id - 5i32) < 0);",
+        "let x = (id as i32).saturating_sub(5);",
+        "let x = i32::checked_sub(id, 5);",
+        "let x = 3i32.wrapping_sub(id);",
+    ] {
+        let refusal = refusal_of_body(body);
+        assert!(refusal.contains("write `Word` for `i32` on line 2"), "{refusal}");
+        assert_eq!(refusal.lines().count(), 1, "{refusal}");
+        parse(&format!("fn main(id: Word) {{ {} relay() }}", body.replace("i32", "u32"))).unwrap();
+    }
+    parse("fn main(id: i32) { for x in (0..3).rev() { send(Left, id.abs_diff(x) + 1) } relay() }")
+        .unwrap();
+    parse("use hirschberg_sinclair::*; const UNUSED: i32 = 1;").unwrap();
+}
+
+#[test]
 fn deep_nesting_is_refused_before_the_stack_overflows() {
     for depth in [400, 990, 5000] {
         for (open, close) in [
