@@ -1,13 +1,18 @@
 //! One node running its program, from one wait to the next.
 
 use ringsmith_protocol::{
-    Inlet, MAX_MESSAGE_WORDS, MAX_PRINT_WORDS, Note, Operand, Port, Program, Step,
+    Inlet, MAX_MESSAGE_WORDS, MAX_PRINT_WORDS, Note, Operand, Port, Program, Step, Test,
 };
 
 use super::{ElectionError, Packet};
 
 /// A node that runs this many steps without receiving is taken to spin for ever.
 const MAX_STEPS_BETWEEN_WAITS: u32 = 1_000_000;
+
+/// The largest word of this width.
+pub(super) fn max_word(bits: u32) -> u32 {
+    u32::MAX >> (32 - bits)
+}
 
 /// What a node needs before it can go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,7 +77,7 @@ pub(super) trait Effects {
     fn print(&mut self, _print: u16, _words: [u32; MAX_PRINT_WORDS]) {}
 
     /// This step compares two words.
-    fn compares(&mut self, _step: usize, _a: u32, _b: u32) {}
+    fn compares(&mut self, _step: usize, _a: u32, _test: Test, _b: u32) {}
 
     /// This step adds or subtracts them.
     fn computes(&mut self, _step: usize, _a: u32, _b: u32) {}
@@ -181,7 +186,7 @@ impl Machine<'_> {
                 }
                 Step::Branch { a, test, b, target } => {
                     let (a, b) = (self.read(a), self.read(b));
-                    effects.compares(step, a, b);
+                    effects.compares(step, a, *test, b);
                     if test.holds(a, b) {
                         next = *target;
                     }
@@ -221,7 +226,7 @@ impl Machine<'_> {
                 Step::Receive { from: Inlet::Either(_), .. } => Waiting::Either,
                 Step::Announce { leader } => {
                     // Each node will compare it with its own ID.
-                    effects.compares(step, self.read(leader), self.control.id);
+                    effects.compares(step, self.read(leader), Test::Equal, self.control.id);
                     effects.send(Port::Right, Packet::Notification(self.read(leader)));
                     self.control.leads =
                         self.read(leader) == self.control.id || self.program.anonymous;

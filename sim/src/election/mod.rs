@@ -30,7 +30,7 @@ mod scenario;
 pub mod view;
 
 pub use bound::Bound;
-pub use check::{Demands, Finding, MAX_CHECK_NODES, Winner, check, check_sizes};
+pub use check::{Demands, Finding, MAX_CHECK_NODES, Winner, check};
 pub use compare::{Comparison, compare};
 pub use error::ElectionError;
 pub use event::{Event, Packet, Role};

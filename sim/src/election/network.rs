@@ -3,7 +3,7 @@
 use ringsmith_protocol::{MAX_PRINT_WORDS, MessageLayout, Port, Program};
 
 use super::links::{Parcel, Pool, Queue, Wiring};
-use super::machine::{Control, Effects, Machine};
+use super::machine::{Control, Effects, Machine, max_word};
 use super::report::judge;
 use super::{
     Action, ElectionError, Event, Failure, Packet, Report, Role, Scenario, StageTally, Waiting,
@@ -89,7 +89,7 @@ impl<'a> Network<'a> {
             sent: 0,
         };
         let variables = vec![0; n * program.variables];
-        Ok(Self { program, max_word: u32::MAX >> (32 - bits), controls, variables, world })
+        Ok(Self { program, max_word: max_word(bits), controls, variables, world })
     }
 
     /// What a node needs before it can go on.

@@ -28,8 +28,9 @@ pub struct Leader {
 }
 
 impl Leader {
-    pub(super) fn must_be(self, wanted: u32) -> Result<(), Failure> {
-        if self.id == wanted { Ok(()) } else { Err(Failure::WrongWinner { id: self.id, wanted }) }
+    pub(super) fn must_be(self, wanted: Option<u32>) -> Result<(), Failure> {
+        let other = wanted.filter(|&wanted| wanted != self.id);
+        other.map_or(Ok(()), |wanted| Err(Failure::WrongWinner { id: self.id, wanted }))
     }
 }
 

@@ -264,6 +264,40 @@ fn a_large_ring_is_not_passed_on_its_plainest_case_alone() {
 }
 
 #[test]
+fn a_fault_in_few_orders_is_found_among_the_shared_ones() {
+    // The leader panics if six IDs reach it in rising order, and the seventh falls.
+    let rare = "#![oriented] fn main(id: Word) -> ! {
+        let (mut last, mut rising, mut least) = (id, 0, id);
+        send(Right, id);
+        loop {
+            let other = receive(Left);
+            if other == id {
+                if least == id { announce(id) }
+                continue;
+            }
+            if other > last { rising += 1 } else { assert!(rising != 6 || least != id); rising = 7 }
+            (last, least) = (other, min(least, other));
+            send(Right, other);
+        }
+    }";
+    assert_eq!(check(&written(rare), 7).unwrap().worst_messages, Ok(49));
+    let finding = check(&written(rare), 8).unwrap();
+    assert!(matches!(finding.worst_messages, Err(Failure::Panics { node: 0, .. })));
+    assert_eq!(finding.witness.ids, [0, 1, 7, 6, 5, 4, 3, 2]);
+}
+
+#[test]
+fn the_first_costliest_order_is_found_on_any_number_of_cores() {
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let finding = pool.install(|| check(&builtin("hirschberg-sinclair"), 7)).unwrap();
+        // As a search of all 720 orders found.
+        assert_eq!(finding.worst_messages, Ok(78));
+        assert_eq!(finding.witness.ids, [0, 2, 3, 1, 5, 4, 6]);
+    }
+}
+
+#[test]
 fn a_winner_and_a_bound_can_be_demanded() {
     let verdict = |winner, max_messages| {
         let demands = Demands { winner: Some(winner), max_messages, ..Demands::default() };

@@ -8,8 +8,10 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use ringsmith_protocol::{Operand, Program, Step};
 use smallvec::SmallVec;
 
-use super::{Conditions, MAX_CHECK_NODES};
+use super::conditions::Conditions;
+use super::{Demands, MAX_CHECK_NODES, THOROUGH_NODES};
 use crate::bits::ones;
+use crate::election::machine::max_word;
 use crate::election::{Protocol, Scenario};
 
 /// Random sets of IDs that are searched at each width, for a program that computes with them.
@@ -44,6 +46,29 @@ impl Case {
     }
 }
 
+/// Whether IDs may repeat, and a node does more with its own than announce it.
+pub(super) fn has_ties(program: &Program) -> bool {
+    let reads_id =
+        |step: &Step| !matches!(step, Step::Announce { .. }) && step.reads().contains(&Operand::Id);
+    program.anonymous && program.steps.iter().any(reads_id)
+}
+
+/// The orders of the IDs 0 to `n - 1` that a check can tell apart, and how many there are.
+pub(super) fn id_orders(
+    program: &Program,
+    demands: &Demands,
+    n: usize,
+) -> (Box<dyn Iterator<Item = Ids>>, usize) {
+    let ascending = (0..n as u32).collect();
+    if has_ties(program) {
+        (Box::new(rankings(n)), rankings(n).count())
+    } else if program.anonymous && demands.winner.is_none() {
+        (Box::new(std::iter::once(ascending)), 1)
+    } else {
+        (Box::new(orders(ascending)), (1..n).product())
+    }
+}
+
 /// Every order of these IDs. A node does not know its place, so one rotation of each will do.
 pub(super) fn orders(ids: Ids) -> impl Iterator<Item = Ids> {
     let (first, others) = (ids[0], ids.len() - 1);
@@ -52,7 +77,7 @@ pub(super) fn orders(ids: Ids) -> impl Iterator<Item = Ids> {
 }
 
 /// Every way to rank `n` nodes, with ties. Node 0 has the lowest rank, since any node may be first.
-pub(super) fn rankings(n: usize) -> impl Iterator<Item = Ids> {
+fn rankings(n: usize) -> impl Iterator<Item = Ids> {
     let others = std::iter::repeat_n(0..n as u32, n - 1).multi_cartesian_product();
     let rankings = others.map(|others| std::iter::once(0).chain(others).collect::<Ids>());
     rankings.filter(|ids| ids.iter().all(|&id| id == 0 || ids.contains(&(id - 1))))
@@ -71,21 +96,33 @@ fn near(value: u32, max: u32) -> [u32; 3] {
     [value.wrapping_sub(1), value, value + 1].map(|value| value & max)
 }
 
+/// Everyone comes first.
+pub(super) fn initiator_sets(n: usize) -> Vec<u64> {
+    match n {
+        ..=THOROUGH_NODES => node_sets(n).into_iter().skip(1).rev().collect(),
+        _ => vec![(1 << n) - 1],
+    }
+}
+
+pub(super) fn swaps(program: &Program, n: usize) -> Vec<u64> {
+    if n <= THOROUGH_NODES && !program.oriented { node_sets(n) } else { vec![0] }
+}
+
 /// Every set of nodes, the smaller ones first.
-pub(super) fn node_sets(n: usize) -> Vec<u64> {
+fn node_sets(n: usize) -> Vec<u64> {
     (0..n).powerset().map(|nodes| nodes.iter().map(|node| 1 << node).sum()).collect()
 }
 
 /// The values of IDs that a program's arithmetic is likely to trip over.
 pub(super) struct IdValues {
-    bits: u32,
+    pub bits: u32,
     notable: Vec<u32>,
 }
 
 impl IdValues {
     /// Those next to the program's own numbers, and to the ends and the middle of a word.
     pub fn new(program: &Program, bits: u32) -> Self {
-        let max = u32::MAX >> (32 - bits);
+        let max = max_word(bits);
         let landmarks = [0, 3, 7, 127, 128, 255, 256, max / 2, max / 2 + 1, max];
         let near = landmarks.into_iter().flat_map(|value| near(value, max));
         let notable: BTreeSet<_> = near.chain(near_constants(program, max)).collect();

@@ -6,9 +6,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::UNBOUNDED;
 use super::longest::MAX_MESSAGES;
+use super::stop::Stop;
 use super::system::{Choice, Choices, Configuration, State, System};
-use super::{Stop, UNBOUNDED};
 use crate::election::Failure;
 
 const BYTES_PER_STATE: usize = 200;
@@ -22,7 +23,7 @@ struct Edge {
 
 /// The states that offer several choices or none. An edge is a choice, and the lone ones after it.
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct StateGraph {
     numbers: FxHashMap<Configuration, u32>,
     states: Vec<State>,
     /// In the order of the states that they leave.
@@ -32,7 +33,7 @@ pub(super) struct Graph {
     ends: Vec<u32>,
 }
 
-impl Graph {
+impl StateGraph {
     /// The most messages of any run, or [`UNBOUNDED`]. It leaves in `path` a run that fails, or
     /// else the longest, or the shortest if none is longest.
     pub fn search(system: &mut System, start: State, path: &mut Vec<Choice>) -> Result<u32, Stop> {
@@ -86,7 +87,7 @@ impl Graph {
     fn judge(&mut self, system: &System, last: &mut (u32, Option<Choice>)) -> Result<u32, Stop> {
         let mut fail_at = |state: usize, failure| {
             *last = (state as u32, None);
-            Err(Stop::fails(failure))
+            Err(Stop::from(failure))
         };
         let without_draws = self.longest_paths(|edge| !system.is_draw(edge.choice));
         if let Some(state) = without_draws.iter().position(Option::is_none) {
@@ -182,7 +183,7 @@ fn follow_lone_choices(
         path.push(only);
         sent += system.apply(state, only)?;
         if sent > MAX_MESSAGES {
-            return Err(Stop::fails(Failure::Endless { messages: sent.into() }));
+            return Err(Failure::Endless { messages: sent.into() }.into());
         }
     }
     Ok(sent)

@@ -1,9 +1,14 @@
 //! A depth-first search of one ring's schedules, for the longest run or one that fails.
+//!
+//! Moves of different nodes commute. So once a move has been searched, it *sleeps* in the search of
+//! its siblings until its node does something else: a run in which it comes first at its node has
+//! been covered already. These are Godefroid's sleep sets.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
-use super::Stop;
-use super::system::{Choice, Choices, Configuration, State, System};
+use super::stop::Stop;
+use super::system::{Choice, Choices, Configuration, State, System, Takes};
 use crate::election::Failure;
 
 /// A run with more messages than this is taken to be endless. It bounds the recursion too.
@@ -12,10 +17,32 @@ pub(super) const MAX_MESSAGES: u32 = 1000;
 const BYTES_PER_STATE: usize = 100;
 const STATES_BETWEEN_CHECKS: usize = 1024;
 
+#[derive(Clone, Copy)]
+struct Finished {
+    /// The most messages still to come, in the runs that were not left out.
+    remaining: u32,
+    asleep: Takes,
+}
+
+/// A state, and how the search came to it.
+#[derive(Clone)]
+struct Visit {
+    state: State,
+    messages: u32,
+    asleep: Takes,
+}
+
+impl From<State> for Visit {
+    fn from(state: State) -> Self {
+        Self { state, messages: 0, asleep: Takes::NONE }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Longest {
-    /// The most messages still to come, from each finished state that offers a choice.
-    remaining: FxHashMap<Configuration, u32>,
+    /// The states that offer a choice, and what is known of each once it is finished. They lie in
+    /// the order in which they were met, so that those in use are mostly in the processor's cache.
+    states: IndexMap<Configuration, Option<Finished>, FxBuildHasher>,
     /// After a failure, the run that leads to it.
     pub path: Vec<Choice>,
 }
@@ -23,97 +50,121 @@ pub(super) struct Longest {
 impl Longest {
     /// Forgets the states of the last ring.
     pub fn clear(&mut self) {
-        let used = self.remaining.len();
-        self.remaining.clear();
-        self.remaining.shrink_to(8 * used);
+        let used = self.states.len();
+        self.states.clear();
+        self.states.shrink_to(8 * used);
     }
 
     /// The most messages of any run from `start`.
     pub fn search(&mut self, system: &mut System, start: State) -> Result<u32, Stop> {
         self.path.clear();
-        self.from(system, start, 0)
+        self.most_from(system, &mut start.into())
     }
 
     /// After a search, leaves a longest run in `path`.
-    pub fn retrace(&mut self, system: &mut System, mut state: State) -> Result<(), Stop> {
-        let mut choices = Choices::new();
+    pub fn retrace(&mut self, system: &mut System, start: State) -> Result<(), Stop> {
+        let (mut visit, mut choices) = (Visit::from(start), Choices::new());
         loop {
-            self.follow_lone_choices(system, &mut state, 0, &mut choices)?;
+            self.follow_lone_choices(system, &mut visit, &mut choices)?;
             let Some(mut best) = choices.first().map(|&first| (0, first)) else { return Ok(()) };
             for &choice in &choices {
-                let messages = self.after(system, state, choice, 0)?;
+                let messages = self.most_after(system, &mut visit.clone(), choice)?;
                 if messages > best.0 {
                     best = (messages, choice);
                 }
             }
-            self.apply(system, &mut state, best.1, 0)?;
+            self.apply(system, &mut visit, best.1)?;
         }
     }
 
-    fn from(&mut self, system: &mut System, mut state: State, before: u32) -> Result<u32, Stop> {
+    /// The most messages of a whole run that goes on from here and is not asleep.
+    fn most_from(&mut self, system: &mut System, visit: &mut Visit) -> Result<u32, Stop> {
         let (depth, mut choices) = (self.path.len(), Choices::new());
-        let sent = self.follow_lone_choices(system, &mut state, before, &mut choices)?;
-        let mut most = 0;
-        if choices.is_empty() {
-            system.verdict(&state)?;
-        } else if let Some(&known) = self.remaining.get(&state.stations) {
-            most = known;
-        } else {
-            for &choice in &choices {
-                most = most.max(self.after(system, state, choice, before + sent)?);
-            }
-            self.remaining.insert(state.stations, most);
-            if self.remaining.len().is_multiple_of(STATES_BETWEEN_CHECKS) {
-                system.check_room(BYTES_PER_STATE * self.remaining.len())?;
-            }
+        let is_awake = self.follow_lone_choices(system, visit, &mut choices)?;
+        let mut most = visit.messages;
+        if is_awake && choices.is_empty() {
+            system.verdict(&visit.state)?;
+        } else if is_awake && !choices.iter().all(|&it| visit.asleep.covers(system.take(it))) {
+            most += self.remaining(system, visit, &choices)?;
         }
         self.path.truncate(depth);
-        Ok(sent + most)
+        Ok(most)
     }
 
-    /// Goes on until there are several `choices` or none, and returns the messages on the way.
+    #[inline]
+    fn remaining(
+        &mut self,
+        system: &mut System,
+        visit: &Visit,
+        choices: &Choices,
+    ) -> Result<u32, Stop> {
+        let entry = self.states.entry(visit.state.stations);
+        let (index, mut asleep) = (entry.index(), visit.asleep);
+        match *entry.or_default() {
+            Some(known) if asleep.includes(known.asleep) => return Ok(known.remaining),
+            Some(known) => asleep = asleep.common(known.asleep),
+            None if (index + 1).is_multiple_of(STATES_BETWEEN_CHECKS) => {
+                system.check_room(BYTES_PER_STATE * index)?
+            }
+            None => {}
+        }
+        let (mut covered, mut most) = (asleep, visit.messages);
+        for &choice in choices {
+            let take = system.take(choice);
+            if !asleep.covers(take) {
+                let mut next = Visit { asleep: covered, ..*visit };
+                most = most.max(self.most_after(system, &mut next, choice)?);
+                covered = covered.with(take);
+            }
+        }
+        let remaining = most - visit.messages;
+        self.states[index] = Some(Finished { remaining, asleep });
+        Ok(remaining)
+    }
+
+    /// Goes on until there are several `choices` or none. It returns false if a lone one sleeps.
     #[inline]
     fn follow_lone_choices(
         &mut self,
         system: &mut System,
-        state: &mut State,
-        before: u32,
+        visit: &mut Visit,
         choices: &mut Choices,
-    ) -> Result<u32, Stop> {
-        let mut sent = 0;
-        while let Some(only) = system.only_choice(state, choices)? {
-            sent += self.apply(system, state, only, before + sent)?;
+    ) -> Result<bool, Stop> {
+        while let Some(only) = system.only_choice(&visit.state, choices)? {
+            if visit.asleep.covers(system.take(only)) {
+                return Ok(false);
+            }
+            self.apply(system, visit, only)?;
         }
-        Ok(sent)
+        Ok(true)
     }
 
     #[inline]
-    fn after(
+    fn most_after(
         &mut self,
         system: &mut System,
-        mut state: State,
+        visit: &mut Visit,
         choice: Choice,
-        before: u32,
     ) -> Result<u32, Stop> {
-        let first = self.apply(system, &mut state, choice, before)?;
-        let rest = self.from(system, state, before + first)?;
+        self.apply(system, visit, choice)?;
+        let most = self.most_from(system, visit)?;
         self.path.pop();
-        Ok(first + rest)
+        Ok(most)
     }
 
     #[inline(always)]
     fn apply(
         &mut self,
         system: &mut System,
-        state: &mut State,
+        visit: &mut Visit,
         choice: Choice,
-        before: u32,
-    ) -> Result<u32, Stop> {
+    ) -> Result<(), Stop> {
         self.path.push(choice);
-        let sent = system.apply(state, choice)?;
-        if before + sent > MAX_MESSAGES {
-            return Err(Stop::fails(Failure::Endless { messages: (before + sent).into() }));
+        visit.asleep = visit.asleep.without_node_of(choice);
+        visit.messages += system.apply(&mut visit.state, choice)?;
+        if visit.messages > MAX_MESSAGES {
+            return Err(Failure::Endless { messages: visit.messages.into() }.into());
         }
-        Ok(sent)
+        Ok(())
     }
 }

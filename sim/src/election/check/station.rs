@@ -4,8 +4,12 @@ use ringsmith_protocol::{Port, Program, Variable};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::automaton::{Input, LinkState, Links, NodeState, Nodes, Numbering, PacketId};
-use super::{Conditions, Stop};
+use super::alike::Comparisons;
+use super::automaton::{Input, NodeState, Nodes, Numbering, PacketId, number_in};
+use super::conditions::Conditions;
+use super::hunches::Hunches;
+use super::inboxes::{Inbox, Inboxes};
+use super::stop::Stop;
 use crate::election::machine::Control;
 use crate::election::{Packet, Waiting};
 
@@ -28,18 +32,19 @@ impl Station {
     }
 
     #[inline]
-    fn number(self) -> u32 {
-        self.0 >> Self::FLAGS
+    fn number(self) -> usize {
+        self.0 as usize >> Self::FLAGS
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Parts {
     node: NodeState,
-    inboxes: [LinkState; 2],
+    inboxes: [Inbox; 2],
 }
 
-type Inputs = SmallVec<[(Input, [LinkState; 2]); 2]>;
+/// Inputs, each with what it leaves at the ports.
+type Offers = SmallVec<[(Input, [Inbox; 2]); 2]>;
 
 /// One thing that a station can do.
 #[derive(Clone, Copy)]
@@ -51,11 +56,21 @@ pub(super) struct Move {
     pub messages: u32,
     /// Where its sends lie among those of all moves.
     pub sends: (u32, u32),
+    is_made: bool,
+}
+
+/// What only the review of a search needs to know of a move.
+struct Grounds {
+    from: NodeState,
+    to: NodeState,
+    compared: Comparisons,
+    /// It drops a packet on a hunch.
+    drops: bool,
 }
 
 pub(super) struct Stations<'a> {
     nodes: Nodes<'a>,
-    links: Links,
+    inboxes: Inboxes,
     reorder: bool,
     follows_hunches: bool,
     draws: Vec<u32>,
@@ -64,6 +79,9 @@ pub(super) struct Stations<'a> {
     /// For each station once asked, where its moves lie in `moves`.
     spans: Vec<(u32, u32)>,
     moves: Vec<Move>,
+    grounds: Vec<Grounds>,
+    /// The moves that were made since the last review, once each.
+    made: Vec<u32>,
     sends: Vec<(Port, PacketId)>,
     deliveries: FxHashMap<(Station, u32), Station>,
 }
@@ -72,14 +90,16 @@ impl<'a> Stations<'a> {
     pub fn new(program: &'a Program, live: &'a [Vec<Variable>], conditions: Conditions) -> Self {
         Self {
             nodes: Nodes::new(program, live, conditions),
-            links: Links::new(conditions.reorder),
+            inboxes: Inboxes::new(conditions.reorder),
             reorder: conditions.reorder,
             follows_hunches: conditions.follows_hunches,
             draws: conditions.random_words(program),
-            parts: Numbering::new(),
+            parts: Numbering::default(),
             flagged: Vec::new(),
             spans: Vec::new(),
             moves: Vec::new(),
+            grounds: Vec::new(),
+            made: Vec::new(),
             sends: Vec::new(),
             deliveries: FxHashMap::default(),
         }
@@ -88,7 +108,7 @@ impl<'a> Stations<'a> {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         400 * self.nodes.len()
-            + self.links.bytes()
+            + self.inboxes.bytes()
             + 64 * (self.spans.len() + self.moves.len() + self.deliveries.len())
     }
 
@@ -97,8 +117,27 @@ impl<'a> Stations<'a> {
         self.station(Parts { node, inboxes: Default::default() })
     }
 
-    pub fn hunches_hold(&mut self) -> bool {
-        self.nodes.hunches_hold()
+    /// The comparisons behind all moves since the last review, or `None` if a hunch was wrong.
+    pub fn review(&mut self) -> Option<Comparisons> {
+        let (mut compared, mut hunches) = (Comparisons::default(), Hunches::default());
+        let has_hunches = self.made.iter().any(|&number| self.grounds[number as usize].drops);
+        for number in self.made.drain(..) {
+            let (made, grounds) =
+                (&mut self.moves[number as usize], &self.grounds[number as usize]);
+            made.is_made = false;
+            compared |= grounds.compared;
+            match made.input {
+                Input::Take(port, packet) if grounds.drops => {
+                    hunches.note_drop(grounds.from, port, packet)
+                }
+                Input::Take(port, _) if has_hunches => {
+                    hunches.note_take(grounds.from, port, grounds.to)
+                }
+                _ => {}
+            }
+        }
+        compared |= hunches.test(&mut self.nodes)?;
+        Some(compared)
     }
 
     pub fn control(&self, station: Station) -> Control {
@@ -112,7 +151,7 @@ impl<'a> Stations<'a> {
     /// The numbers of the moves of a station that has some.
     #[inline]
     pub fn moves(&mut self, station: Station, node: usize) -> Result<std::ops::Range<u32>, Stop> {
-        let (start, end) = match self.spans[station.number() as usize] {
+        let (start, end) = match self.spans[station.number()] {
             (_, 0) => self.find_moves(station, node)?,
             known => known,
         };
@@ -122,6 +161,17 @@ impl<'a> Stations<'a> {
     #[inline]
     pub fn numbered_move(&self, number: u32) -> Move {
         self.moves[number as usize]
+    }
+
+    /// The same, noted for the review.
+    #[inline]
+    pub fn make_move(&mut self, number: u32) -> Move {
+        let chosen = &mut self.moves[number as usize];
+        if !chosen.is_made {
+            chosen.is_made = true;
+            self.made.push(number);
+        }
+        *chosen
     }
 
     #[inline]
@@ -146,7 +196,7 @@ impl<'a> Stations<'a> {
     fn with_packet(&mut self, station: Station, port: Port, packet: PacketId) -> Station {
         let mut parts = self.parts[station.number()];
         let inbox = &mut parts.inboxes[port as usize];
-        *inbox = self.links.push(*inbox, packet);
+        *inbox = self.inboxes.push(*inbox, packet);
         self.station(parts)
     }
 
@@ -164,16 +214,20 @@ impl<'a> Stations<'a> {
                 panics: self.control(next).waiting == Waiting::Failed,
                 messages: reaction.messages,
                 sends: (first_send, self.sends.len() as u32),
+                is_made: false,
             });
+            let drops = self.is_ignored(parts.node, input);
+            let (from, to, compared) = (parts.node, reaction.next, reaction.compared);
+            self.grounds.push(Grounds { from, to, compared, drops });
         }
-        self.spans[station.number() as usize] = (start, self.moves.len() as u32);
-        Ok(self.spans[station.number() as usize])
+        self.spans[station.number()] = (start, self.moves.len() as u32);
+        Ok(self.spans[station.number()])
     }
 
     /// What the node can take, and what each leaves at its ports.
-    fn inputs(&mut self, Parts { node, inboxes }: Parts) -> Inputs {
-        let (control, mut inputs) = (self.nodes.control(node), Inputs::new());
-        let roused = control.initiator || inboxes != <[LinkState; 2]>::default();
+    fn inputs(&mut self, Parts { node, inboxes }: Parts) -> Offers {
+        let (control, mut inputs) = (self.nodes.control(node), Offers::new());
+        let roused = control.initiator || inboxes != <[Inbox; 2]>::default();
         if control.waiting == Waiting::Asleep && roused {
             inputs.push((Input::Wake, inboxes));
         }
@@ -181,7 +235,7 @@ impl<'a> Stations<'a> {
             inputs.extend(self.draws.iter().map(|&word| (Input::Draw(word), inboxes)));
         }
         for port in Port::BOTH.into_iter().filter(|&port| control.waiting.accepts(port)) {
-            for &(packet, rest) in self.links.takes(inboxes[port as usize]) {
+            for &(packet, rest) in self.inboxes.takes(inboxes[port as usize]) {
                 let mut left_over = inboxes;
                 left_over[port as usize] = rest;
                 inputs.push((Input::Take(port, packet), left_over));
@@ -193,36 +247,39 @@ impl<'a> Stations<'a> {
 
     fn is_ignored(&mut self, node: NodeState, input: Input) -> bool {
         let chooses = self.follows_hunches && self.nodes.control(node).waiting == Waiting::Either;
-        matches!(input, Input::Take(port, packet) if chooses && self.nodes.seems_to_ignore(node, port, packet))
+        matches!(input, Input::Take(port, packet) if chooses && self.nodes.ignoring(node, port, packet).is_some())
     }
 
     fn station(&mut self, mut parts: Parts) -> Station {
-        let waiting = self.nodes.control(parts.node).waiting;
         // A node that is done would drop its packets one by one, to no effect.
-        let is_done = matches!(waiting, Waiting::Done(_));
-        if is_done {
+        if let Waiting::Done(_) = self.nodes.control(parts.node).waiting {
             parts.inboxes = Default::default();
         }
-        if let Some(number) = self.parts.known(&parts) {
-            return self.flagged[number as usize];
+        if let Some(number) = self.parts.get_index_of(&parts) {
+            return self.flagged[number];
         }
-        let inputs = self.inputs(parts);
+        let (flags, number) = (self.flags(parts), number_in(&mut self.parts, parts));
+        self.spans.push((0, 0));
+        *self.flagged.push_mut(Station(number << Station::FLAGS | flags))
+    }
+
+    fn flags(&mut self, parts: Parts) -> u32 {
+        let (waiting, inputs) = (self.nodes.control(parts.node).waiting, self.inputs(parts));
         let drops = inputs.first().is_some_and(|&(input, _)| self.is_ignored(parts.node, input));
-        let moves = inputs.len();
-        let mut flags = [0, Station::MOVES, Station::MOVES | Station::SEVERAL_MOVES][moves.min(2)];
+        let mut flags = match inputs.len() {
+            0 => 0,
+            1 => Station::MOVES,
+            _ => Station::MOVES | Station::SEVERAL_MOVES,
+        };
         for port in Port::BOTH {
-            let is_open = self.reorder || parts.inboxes[port as usize] == LinkState::default();
+            let is_open = self.reorder || parts.inboxes[port as usize] == Inbox::default();
             let listens = match waiting {
-                Waiting::Asleep => moves == 0,
-                _ => !is_done && !drops && waiting.accepts(port) && is_open,
+                Waiting::Asleep => inputs.is_empty(),
+                Waiting::Done(_) => false,
+                _ => !drops && waiting.accepts(port) && is_open,
             };
             flags |= if listens { Station::LISTENS[port as usize] } else { 0 };
         }
-        if flags == Station::MOVES {
-            flags |= Station::ALONE;
-        }
-        let number = self.parts.number(parts);
-        self.spans.push((0, 0));
-        *self.flagged.push_mut(Station(number << Station::FLAGS | flags))
+        if flags == Station::MOVES { flags | Station::ALONE } else { flags }
     }
 }

@@ -8,10 +8,13 @@
 use ringsmith_protocol::{Port, Program, Variable};
 use smallvec::SmallVec;
 
+use super::MAX_CHECK_NODES;
+use super::alike::Comparisons;
 use super::automaton::Input;
 use super::cases::Ring;
+use super::conditions::Conditions;
 use super::station::{Station, Stations};
-use super::{Conditions, MAX_CHECK_NODES, Stop};
+use super::stop::Stop;
 use crate::bits::ones;
 use crate::election::links::Wiring;
 use crate::election::report::judge;
@@ -19,6 +22,7 @@ use crate::election::{Action, ElectionError, Network, Scenario};
 
 /// What is known of stations serves ring after ring, until it outgrows the processor's cache.
 const KEPT_BYTES: usize = 16 << 20;
+const MOST_BYTES: usize = 1 << 30;
 
 /// The bits of one of a [`State`]'s sets of nodes.
 const SET: usize = 12;
@@ -40,6 +44,34 @@ pub(super) struct State {
 pub(super) struct Choice {
     node: u32,
     number: u32,
+}
+
+/// A set of ports of nodes. Each stands for taking the oldest packet there.
+#[derive(Clone, Copy)]
+pub(super) struct Takes(u32);
+
+impl Takes {
+    pub const NONE: Self = Self(0);
+
+    pub fn covers(self, take: Self) -> bool {
+        self.0 & take.0 != 0
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    pub fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without_node_of(self, choice: Choice) -> Self {
+        Self(self.0 & !(0b11 << (2 * choice.node)))
+    }
 }
 
 pub(super) type Choices = SmallVec<[Choice; 12]>;
@@ -78,8 +110,7 @@ impl<'a> System<'a> {
         if self.stations.bytes() > KEPT_BYTES {
             self.stations = Stations::new(self.program, self.live, self.conditions);
         }
-        let ids = ring.ids.iter().map(|&id| self.conditions.marked(id));
-        self.winner = self.conditions.winner.map(|winner| winner.among(ids));
+        self.winner = self.conditions.winner.map(|winner| winner.among(ring.ids.iter().copied()));
         if self.swapped.replace(ring.swapped) == Some(ring.swapped) {
             return;
         }
@@ -96,14 +127,19 @@ impl<'a> System<'a> {
         }
     }
 
-    /// Whether the search so far stands. If not, later ones follow no hunch, and it must be redone.
-    pub fn vindicate(&mut self) -> bool {
-        let stands = self.stations.hunches_hold();
-        if !stands {
+    /// The comparisons on which the search of this ring rests. It is `None` if a hunch was wrong:
+    /// the search must then be redone, and later ones follow no hunch.
+    pub fn review(&mut self) -> Option<Comparisons> {
+        let Some(mut compared) = self.stations.review() else {
             self.conditions.follows_hunches = false;
             self.stations = Stations::new(self.program, self.live, self.conditions);
+            return None;
+        };
+        // The verdict is about the smallest or the largest ID, whether or not a node found it out.
+        if let Some(winner) = self.winner.filter(|_| self.conditions.marks_ids()) {
+            (0..self.n as u32).for_each(|id| compared.add(id, winner));
         }
-        stands
+        Some(compared)
     }
 
     pub fn start(&mut self, ring: &Ring, initiators: u64) -> State {
@@ -118,7 +154,7 @@ impl<'a> System<'a> {
 
     /// Refuses to go on if that would take too much memory, with `bytes` held by the caller.
     pub fn check_room(&self, bytes: usize) -> Result<(), Stop> {
-        if bytes + self.stations.bytes() > 1 << 30 {
+        if bytes + self.stations.bytes() > MOST_BYTES {
             return Err(Stop::from(ElectionError::TooLarge(format!(
                 "one ring of {} nodes has more than 1 GB of states to search; try a smaller ring",
                 self.n
@@ -148,6 +184,17 @@ impl<'a> System<'a> {
         }
         self.choices(state, choices)?;
         Ok((choices.len() == 1).then(|| choices[0]))
+    }
+
+    /// The choice as a set of takes. It is empty for a move that must not sleep.
+    #[inline]
+    pub fn take(&self, choice: Choice) -> Takes {
+        match self.stations.numbered_move(choice.number).input {
+            Input::Take(port, _) if self.conditions.lets_moves_sleep => {
+                Takes(1 << (2 * choice.node + port as u32))
+            }
+            _ => Takes::NONE,
+        }
     }
 
     pub fn is_draw(&self, choice: Choice) -> bool {
@@ -190,7 +237,7 @@ impl<'a> System<'a> {
     /// Makes a move, and returns how many messages it sent.
     #[inline]
     pub fn apply(&mut self, state: &mut State, choice: Choice) -> Result<u32, Stop> {
-        let (node, made) = (choice.node as usize, self.stations.numbered_move(choice.number));
+        let (node, made) = (choice.node as usize, self.stations.make_move(choice.number));
         self.put(state, node, made.next);
         if made.panics {
             self.verdict(state)?;
@@ -207,8 +254,8 @@ impl<'a> System<'a> {
     /// Judges a state in which the run is over.
     pub fn verdict(&self, state: &State) -> Result<(), Stop> {
         let controls = state.stations[..self.n].iter().map(|&it| self.stations.control(it));
-        let leader = judge(self.program, controls).map_err(Stop::fails)?;
-        self.winner.map_or(Ok(()), |id| leader.must_be(id)).map_err(Stop::fails)
+        let winner = self.winner.map(|id| self.conditions.marked(id));
+        Ok(judge(self.program, controls)?.must_be(winner)?)
     }
 
     /// Writes a path of choices into the scenario of its ring. A choice names the packet that a
