@@ -40,6 +40,20 @@ fn a_program_that_fails_for_a_few_ids_is_found_out() {
     folder.run("cosim --scenario found.json").exits(1);
 }
 
+/// A protocol's assertions are part of its program, so every lane checks them in every scenario.
+#[test]
+fn an_assertion_that_first_fails_in_a_late_scenario_is_found() {
+    let folder = Folder::new();
+    folder.write(
+        "rare.rs",
+        FLAWED.replace(" && other != 13", "").replace("loop {", "assert!(id != 79); loop {"),
+    );
+    let command = "campaign --program rare.rs -n 2 --scenarios";
+    folder.run(&format!("{command} 64")).exits(0);
+    let failure = &folder.json(&format!("{command} 2000"), 1)["failure"];
+    assert!(failure["description"].as_str().unwrap().contains("panics"), "{failure}");
+}
+
 /// Without Yosys a campaign runs under Verilator, and must come out the same to the clock.
 #[test]
 fn nodes_in_lanes_do_what_they_do_under_verilator() {

@@ -6,8 +6,8 @@ use ringsmith_protocol::Port;
 use ringsmith_sim::election::{ElectionError, Failure, Packet, Scenario, Waiting};
 use ringsmith_sim::progress;
 
-use super::line::{Line, Move};
-use super::pins::{Flag, Inputs, Outputs};
+use super::line::{Line, Move, both_ends};
+use super::pins::{Flag, Inputs, Levels, Outputs, Wire};
 use super::referee::{Referee, sending_side};
 use super::report::{Alarm, Difference, Mismatch, NodeOutputs, Report};
 use super::simulator::RAM_START_UP;
@@ -19,7 +19,7 @@ use super::{Error, Sight, Stress, deadline};
 const REACTION: u64 = 16;
 
 /// Clocks between looks at Ctrl-C, and at nodes that never rest.
-const BATCH: u64 = 1 << 12;
+const BATCH: u64 = 2 * FIRST_LOOK_AHEAD;
 
 /// A shorter run costs less than asking the model whether it will ever end.
 const FIRST_LOOK_AHEAD: u64 = 2048;
@@ -42,7 +42,22 @@ fn expect_none(difference: Option<Difference>) -> Result<(), Stop> {
     difference.map_or(Ok(()), |difference| Err(Stop::Differs(difference)))
 }
 
-pub(crate) struct Bench<'a, F> {
+/// Is shown all that happens on a bench. The unit type does not look.
+pub(crate) trait Watcher {
+    fn see(&mut self, clock: u64, sight: Sight);
+}
+
+impl<F: FnMut(u64, Sight)> Watcher for F {
+    fn see(&mut self, clock: u64, sight: Sight) {
+        self(clock, sight);
+    }
+}
+
+impl Watcher for () {
+    fn see(&mut self, _: u64, _: Sight) {}
+}
+
+pub(crate) struct Bench<'a, W> {
     scenario: &'a Scenario,
     word_bits: usize,
     deadline: u64,
@@ -57,15 +72,15 @@ pub(crate) struct Bench<'a, F> {
     last_change: u64,
     /// The clock from which a wire is cut or glitches.
     damage_at: Option<u64>,
-    see: F,
+    watcher: W,
 }
 
-impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
+impl<'a, W: Watcher> Bench<'a, W> {
     pub fn new(
         width: IdWidth,
         scenario: &'a Scenario,
         stress: &Stress,
-        see: F,
+        watcher: W,
     ) -> Result<Self, Error> {
         let referee = Referee::new(scenario)?;
         let deadline = deadline(scenario, width);
@@ -89,7 +104,7 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
             report: Report { bits: Some(0), ..Report::default() },
             clock: 0,
             last_change: 0,
-            see,
+            watcher,
         })
     }
 
@@ -140,14 +155,25 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
     #[inline]
     pub fn end_clock(&mut self) -> Result<bool, Stop> {
         self.clock += 1;
-        if self.clock - self.last_change > self.lull {
+        let is_due = self.is_lull() || self.clock.is_multiple_of(FIRST_LOOK_AHEAD);
+        if is_due { self.take_stock() } else { Ok(false) }
+    }
+
+    #[inline]
+    fn is_lull(&self) -> bool {
+        self.clock - self.last_change > self.lull
+    }
+
+    #[cold]
+    fn take_stock(&mut self) -> Result<bool, Stop> {
+        if self.is_lull() {
             if self.is_at_rest()? {
                 return Ok(true);
             }
             self.last_change = self.clock;
             self.give_up_if_stuck()?;
         }
-        if self.clock.is_multiple_of(FIRST_LOOK_AHEAD) && self.clock.is_power_of_two() {
+        if self.clock >= FIRST_LOOK_AHEAD && self.clock.is_power_of_two() {
             self.give_up_if_endless()?;
         }
         if self.clock.is_multiple_of(BATCH) {
@@ -218,7 +244,7 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
         let inputs = Inputs::new(links, clock < station.oscillator.release, station.is_initiator);
         if std::mem::replace(&mut station.inputs, inputs) != inputs {
             self.last_change = clock;
-            (self.see)(clock, station.pins(node));
+            self.watcher.see(clock, station.pins(node));
         }
         inputs
     }
@@ -232,12 +258,14 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
         ticks
     }
 
-    /// Notes that something is going on which no pin shows.
-    pub fn stir(&mut self) {
-        self.last_change = self.clock;
+    /// Keeps the ring from counting as at rest, if something goes on that the bench is not shown.
+    #[inline]
+    pub fn stir_if(&mut self, is_active: bool) {
+        self.last_change = std::hint::select_unpredictable(is_active, self.clock, self.last_change);
     }
 
-    /// Takes what a node shows after its edge, which differs from what it showed before.
+    /// Takes what a node shows after its edge. It must be told of each move of a strobe or a flag,
+    /// and of the other pins' too if it is to `sense` for the neighbours.
     #[inline]
     pub fn observe(
         &mut self,
@@ -251,34 +279,37 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
             station.leader_id = leader_id();
         }
         self.last_change = self.clock;
-        (self.see)(self.clock, station.pins(node));
+        self.watcher.see(self.clock, station.pins(node));
         if outputs.flags() != before.flags() {
             self.follow_flags(node, before)?;
         }
-        Port::BOTH.into_iter().try_for_each(|port| self.follow_link(node, port))
+        // A sound node moves one strobe at a time, so taking the other first makes branches regular.
+        let right_stayed = outputs.levels(Port::Right).get(Wire::Strobe)
+            == before.levels(Port::Right).get(Wire::Strobe);
+        let first = Port::from_word(right_stayed.into());
+        self.follow_link(node, first)?;
+        self.follow_link(node, first.other())
     }
 
-    /// When and where the changes of a node's pins since `before` arrive, over undamaged links.
+    /// The nodes and ports at the two ends of the slow link.
+    pub fn slow_ends(&self) -> Option<[(usize, Port); 2]> {
+        self.scenario
+            .slow_link
+            .map(|node| both_ends(&self.referee.network, node, self.referee.network.forward(node)))
+    }
+
+    /// Whether the last move of the neighbour's strobe has yet to reach this port.
     #[inline]
-    pub fn arrivals(&self, node: usize, before: Outputs, mut arrives: impl FnMut(u64, usize)) {
-        let station = &self.stations[node];
-        for port in Port::BOTH {
-            let (neighbour, _) = station.facing[port as usize];
-            if station.outputs.levels(port) != before.levels(port) {
-                arrives(self.clock + 1, neighbour);
-                let strobe = self.lines[node][port as usize].strobe_arrives();
-                if strobe > self.clock + 1 {
-                    arrives(strobe, neighbour);
-                }
-            }
-        }
+    pub fn is_strobe_held(&self, node: usize, port: Port) -> bool {
+        let (from, port) = self.stations[node].facing[port as usize];
+        self.lines[from][port as usize].holds_strobe(self.clock)
     }
 
     fn follow_flags(&mut self, node: usize, before: Outputs) -> Result<(), Stop> {
         let (clock, station) = (self.clock, &mut self.stations[node]);
         let outputs = station.outputs;
         let rose = |flag| outputs.get(flag) && !before.get(flag);
-        let see = &mut |event| (self.see)(clock, Sight::Model(event));
+        let see = &mut |event| self.watcher.see(clock, Sight::Model(event));
         if rose(Flag::Awake) {
             let unprompted = !self.referee.may_wake(node);
             expect_none(unprompted.then(|| Difference::new(node, "awake", 0, 1)))?;
@@ -321,14 +352,24 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
                 self.stations[receiver].was_hit = true;
             }
         }
-        let (station, layout) =
-            (&mut self.stations[node], &self.scenario.protocol.program().message);
-        let packet = station.sniffers[port as usize].edge(levels, self.word_bits, layout);
+        let sniffer = &mut self.stations[node].sniffers[port as usize];
+        if sniffer.edge(levels, self.word_bits) {
+            self.follow_word(node, port, levels)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(never)]
+    fn follow_word(&mut self, node: usize, port: Port, levels: Levels) -> Result<(), Stop> {
+        let (clock, station) = (self.clock, &mut self.stations[node]);
+        let layout = &self.scenario.protocol.program().message;
+        let packet = station.sniffers[port as usize].end_word(levels, self.word_bits, layout);
         let packet = packet.map_err(|breach| {
             Stop::Differs(Difference::new(node, sending_side(port), breach.expected, breach.actual))
         })?;
         let Some(packet) = packet else { return Ok(()) };
-        (self.see)(clock, Sight::Carried { node, port, packet });
+        self.watcher.see(clock, Sight::Carried { node, port, packet });
         if let Packet::Message(words) = &packet {
             let bits = layout.bits(layout.kind_of(words), self.word_bits as u32);
             self.report.messages += 1;
@@ -336,7 +377,7 @@ impl<'a, F: FnMut(u64, Sight)> Bench<'a, F> {
             station.messages += 1;
         }
         expect_none(self.referee.sent(node, port, packet))?;
-        let see = &mut |event| (self.see)(clock, Sight::Model(event));
+        let see = &mut |event| self.watcher.see(clock, Sight::Model(event));
         Ok(self.referee.carried(node, port, see)?)
     }
 

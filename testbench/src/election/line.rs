@@ -37,13 +37,17 @@ pub(super) enum Move {
     SpoiltWord,
 }
 
+/// The two ends of the link at a port.
+pub(super) fn both_ends(network: &Network, node: usize, port: Port) -> [(usize, Port); 2] {
+    [(node, port), network.facing(node, port)]
+}
+
 impl Line {
     /// The line from each port of each node, with all the delay and damage that is asked for.
     pub fn lay(scenario: &Scenario, stress: &Stress, network: &Network) -> Vec<[Self; 2]> {
         let mut lines: Vec<[Self; 2]> = vec![Default::default(); scenario.ids.len()];
-        let both_ways = |node: usize, port: Port| [(node, port), network.facing(node, port)];
         if let Some(node) = scenario.slow_link {
-            for (node, port) in both_ways(node, network.forward(node)) {
+            for (node, port) in both_ends(network, node, network.forward(node)) {
                 lines[node][port as usize].delay = stress.slow_link_delay;
             }
         }
@@ -52,7 +56,7 @@ impl Line {
                 lines[fault.node][fault.port as usize].flips.push(fault.clock);
                 continue;
             }
-            for (node, port) in both_ways(fault.node, fault.port) {
+            for (node, port) in both_ends(network, fault.node, fault.port) {
                 let cut_at = &mut lines[node][port as usize].cut_at;
                 *cut_at = Some(cut_at.map_or(fault.clock, |other| other.min(fault.clock)));
             }
@@ -71,13 +75,14 @@ impl Line {
     /// Whether damage shows in `clock`. Data alone means nothing, so an idle cut link shows none.
     pub fn shows_damage(&self, clock: u64) -> bool {
         let signals = self.driven.get(Wire::Strobe) || self.driven.get(Wire::Ack);
-        let delays = clock < self.strobe_arrives;
+        let delays = self.holds_strobe(clock);
         self.is_cut(clock) && (signals || delays) || self.glitch.is_some_and(|(at, _)| at == clock)
     }
 
-    /// The clock in which the last move of the strobe reaches the neighbour.
-    pub fn strobe_arrives(&self) -> u64 {
-        self.strobe_arrives
+    /// Whether the last move of the strobe has yet to reach the neighbour in `clock`.
+    #[inline]
+    pub fn holds_strobe(&self, clock: u64) -> bool {
+        clock < self.strobe_arrives
     }
 
     /// Takes the port's levels after its edge in `clock`.
@@ -89,6 +94,9 @@ impl Line {
             return Move::None;
         }
         self.strobe_arrives = clock + 1 + self.delay;
+        if self.flips.is_empty() && !self.inverting && !self.spoilt {
+            return Move::Edge;
+        }
         self.inverting = rose && self.flips.iter().any(|&from| from <= clock);
         let ends_word = !rose && levels.get(Wire::Data);
         if self.is_cut(clock) {
@@ -111,7 +119,7 @@ impl Line {
             return Levels::default();
         }
         let mut levels = self.driven;
-        if clock < self.strobe_arrives {
+        if self.holds_strobe(clock) {
             levels = levels.flipped(Wire::Strobe);
         }
         if self.inverting {

@@ -177,9 +177,7 @@ fn run_to_rest(bench: &mut Bench<impl FnMut(u64, Sight)>, chips: &mut [Chip]) ->
             if !bench.ticks(node) {
                 continue;
             }
-            if !chip.has_started() {
-                bench.stir();
-            }
+            bench.stir_if(!chip.has_started());
             let (before, outputs) = (bench.outputs(node), chip.tick(inputs[node])?);
             if outputs != before {
                 bench.observe(node, outputs, || chip.leader_id())?;

@@ -22,28 +22,31 @@ pub(super) struct Sniffer {
 }
 
 impl Sniffer {
-    /// Takes the levels just after the strobe has moved, and returns any packet that this ends.
-    pub fn edge(
+    /// Takes the levels just after the strobe has moved. It returns whether a word ends with them,
+    /// or should, and they must then go to [`Self::end_word`].
+    #[inline]
+    pub fn edge(&mut self, levels: Levels, word_bits: usize) -> bool {
+        // No branch asks which way the strobe moved, since it would be mispredicted half the time.
+        let (rose, data) = (levels.get(Wire::Strobe), levels.get(Wire::Data));
+        self.bits = self.bits << u32::from(rose) | u32::from(rose & data);
+        self.count += usize::from(rose);
+        !rose & (data | (self.count == word_bits + 1))
+    }
+
+    /// Returns any packet that this word ends.
+    pub fn end_word(
         &mut self,
         levels: Levels,
         word_bits: usize,
         layout: &MessageLayout,
     ) -> Result<Option<Packet>, Breach> {
-        let data = levels.get(Wire::Data);
-        if levels.get(Wire::Strobe) {
-            self.bits = self.bits << 1 | u32::from(data);
-            self.count += 1;
-            return Ok(None);
-        }
-        if data != (self.count == word_bits + 1) {
-            let mark = if data { "the end mark" } else { "no end mark" };
+        let is_marked = levels.get(Wire::Data);
+        if !is_marked || self.count != word_bits + 1 {
+            let mark = if is_marked { "the end mark" } else { "no end mark" };
             return Err(Breach {
                 expected: format!("the end mark after {} bits", word_bits + 1),
                 actual: format!("{mark} after {}", self.count),
             });
-        }
-        if !data {
-            return Ok(None);
         }
         let bits = std::mem::take(&mut self.bits);
         self.count = 0;

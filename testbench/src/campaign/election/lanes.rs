@@ -1,55 +1,90 @@
 //! Many elections at once, with a node in each lane of the kernel.
 //!
-//! The kernel clocks all nodes. In any clock few of them use their RAM or move a pin, so those are
-//! served one by one, and by the same [`Bench`] that serves nodes under Verilator.
+//! The kernel clocks all nodes, and [`Wires`] joins them. In any clock few of them use their RAM
+//! or move a strobe or a flag, so those are served one by one. The same [`Bench`] judges them that
+//! judges nodes under Verilator.
 
 use itertools::Itertools;
 use ringsmith_hdl::election::{IdWidth, RAM_WORDS};
-use ringsmith_sim::bits::ones;
+use ringsmith_protocol::Port;
 use ringsmith_sim::election::Scenario;
 
-use super::logic::{Bus, Logic};
+use super::logic::{ADDRESS_BITS, DATA_BITS, Logic, OUTPUT_BITS};
+use super::signals::{LANES, Signals, Vector};
+use super::wires::Wires;
 use crate::campaign::CampaignError;
-use crate::campaign::kernel::{Slot, Vectors};
+use crate::campaign::kernel::Vectors;
 use crate::campaign::spread::poll_interrupt;
-use crate::election::{Bench, Outputs, RAM_START_UP, Report, Sight, Stop, Stress, deadline};
+use crate::election::{Bench, Outputs, RAM_START_UP, Report, Stop, Stress, deadline};
 
-/// The nodes of all lanes. Each election has a *seat* of N lanes side by side.
+type Ram = [u16; RAM_WORDS];
+
+/// The nodes of all lanes.
 pub(super) struct Lanes<'a> {
     logic: &'a Logic,
-    image: &'a [u16; RAM_WORDS],
+    image: &'a Ram,
     width: IdWidth,
     n: usize,
-    /// More than one only if a ring has more nodes than a vector has lanes.
+    /// More than one only if a ring has more nodes than a block has lanes.
     blocks: Vec<Vectors<'a>>,
-    /// The logarithm of a block's lanes.
-    shift: u32,
-    rams: Vec<[u16; RAM_WORDS]>,
-    /// What each lane has on its inputs and from its RAM, so that only changes are written.
-    shown: Vec<(u64, u64)>,
+    wires: Wires,
+    rams: Vec<Ram>,
+    /// The lanes that hold a node of an election.
+    busy: Vec<Vector>,
+    /// Those in which a pin moved in the last clock.
+    stirred: Vec<Vector>,
+    /// The seat and the node of each lane.
+    places: Vec<(usize, usize)>,
 }
 
-struct Seat<'a, F> {
+/// N lanes side by side, which hold one election after another.
+struct Seat<'a> {
+    first_lane: usize,
+    /// Each word that has some of its lanes, and which.
+    masks: Vec<(usize, u64)>,
+    election: Option<Election<'a>>,
+}
+
+struct Election<'a> {
     index: usize,
-    bench: Bench<'a, F>,
-    /// Nodes whose inputs may change, and in which clock.
-    due: Vec<(u64, usize)>,
+    bench: Bench<'a, ()>,
+    /// The nodes and ports at the ends of the slow link.
+    slow_ends: Option<[(usize, Port); 2]>,
     stop: Option<Stop>,
 }
 
+impl Seat<'_> {
+    fn new(first_lane: usize, n: usize) -> Self {
+        let words = (first_lane..first_lane + n).chunk_by(|lane| lane / 64);
+        let masks =
+            words.into_iter().map(|(word, lanes)| (word, lanes.map(|lane| 1 << (lane % 64)).sum()));
+        Self { first_lane, masks: masks.collect(), election: None }
+    }
+
+    #[inline]
+    fn is_among(&self, lanes: &[Vector]) -> bool {
+        self.masks.iter().fold(0, |any, &(word, mask)| any | lanes.as_flattened()[word] & mask) != 0
+    }
+
+    fn toggle_in(&self, lanes: &mut [Vector]) {
+        self.masks.iter().for_each(|&(word, mask)| lanes.as_flattened_mut()[word] ^= mask);
+    }
+}
+
 impl<'a> Lanes<'a> {
-    pub fn new(logic: &'a Logic, image: &'a [u16; RAM_WORDS], width: IdWidth, n: usize) -> Self {
-        let per_block = 64 * logic.kernel.words();
-        let lanes = n.next_multiple_of(per_block);
+    pub fn new(logic: &'a Logic, image: &'a Ram, width: IdWidth, n: usize) -> Self {
+        let blocks = n.div_ceil(LANES);
         Self {
             logic,
             image,
             width,
             n,
-            blocks: (0..lanes / per_block).map(|_| logic.kernel.vectors()).collect(),
-            shift: per_block.ilog2(),
-            rams: vec![[0; RAM_WORDS]; lanes],
-            shown: vec![(0, 0); lanes],
+            blocks: (0..blocks).map(|_| logic.kernel.vectors()).collect(),
+            wires: Wires::new(n, blocks),
+            rams: vec![[0; RAM_WORDS]; blocks * LANES],
+            busy: vec![Vector::default(); blocks],
+            stirred: vec![Vector::default(); blocks],
+            places: (0..blocks * LANES).map(|lane| (lane / n, lane % n)).collect(),
         }
     }
 
@@ -62,162 +97,159 @@ impl<'a> Lanes<'a> {
     ) -> Result<(), CampaignError> {
         // The long ones go first, so that few lanes wait for them at the end.
         let mut waiting = scenarios.iter().enumerate().sorted_by_key(|it| it.1.slow_link.is_none());
-        let mut seats: Vec<_> = (0..self.rams.len() / self.n).map(|_| None).collect();
-        let places: Vec<_> =
-            (0..self.rams.len()).map(|lane| (lane / self.n, lane % self.n)).collect();
-        let mut busy = vec![0u64; self.rams.len() / 64];
+        let mut seats = (0..self.rams.len() / self.n)
+            .map(|seat| Seat::new(seat * self.n, self.n))
+            .collect_vec();
         loop {
-            for (place, seat) in seats.iter_mut().enumerate() {
-                if seat.is_none()
+            for seat in &mut seats {
+                if let Some(ending) = self.end_clock(seat) {
+                    let (index, report) = self.vacate(seat, ending)?;
+                    ended(index, report);
+                }
+                if seat.election.is_none()
                     && let Some((index, scenario)) = waiting.next()
                 {
-                    poll_interrupt()?;
-                    let bench = Bench::new(self.width, scenario, stress, |_, _| {})?;
-                    *seat = Some(self.take_seat(place * self.n, index, scenario, bench));
-                    self.lanes_of(place).for_each(|lane| busy[lane / 64] |= 1 << (lane % 64));
+                    self.power_on(seat, index, scenario, stress)?;
                 }
-                seat.iter_mut().for_each(|seat| self.prepare(place * self.n, seat));
+                self.begin_clock(seat);
             }
-            if busy.iter().all(|&word| word == 0) {
+            if self.busy.as_flattened().iter().all(|&word| word == 0) {
                 return Ok(());
             }
-            self.blocks.iter_mut().for_each(Vectors::step);
-            for (word, &busy) in busy.iter().enumerate() {
-                let lanes = |this: &mut Self, slot| {
-                    ones(*this.word(slot, 64 * word) & busy).map(move |bit| 64 * word + bit)
-                };
-                lanes(self, self.logic.read.start).for_each(|lane| self.read_ram(lane));
-                lanes(self, self.logic.write.start).for_each(|lane| self.write_ram(lane));
-                for lane in lanes(self, self.logic.changed) {
-                    let (place, node) = places[lane];
-                    seats[place].iter_mut().for_each(|seat| self.observe(lane, node, seat));
-                }
-            }
-            for (place, seat) in seats.iter_mut().enumerate() {
-                let Some(Seat { bench, stop, .. }) = seat else { continue };
-                let ending = match stop.take().map_or_else(|| bench.end_clock(), Err) {
-                    Ok(false) => continue,
-                    ending => ending.map(drop),
-                };
-                let Seat { index, bench, .. } = seat.take().expect("it is taken");
-                let logic = self.logic;
-                let ids: Vec<_> = self
-                    .lanes_of(place)
-                    .map(|lane| self.get(&logic.leader_id, lane) as u32)
-                    .collect();
-                ended(index, bench.conclude(ending, ids)?);
-                self.lanes_of(place).for_each(|lane| busy[lane / 64] &= !(1 << (lane % 64)));
-            }
+            self.tick(&mut seats);
         }
     }
 
-    fn lanes_of(&self, place: usize) -> std::ops::Range<usize> {
-        place * self.n..(place + 1) * self.n
+    #[inline]
+    fn signals_at(&mut self, lane: usize) -> Signals<'_> {
+        Signals::of(&mut self.blocks[lane / LANES], self.logic.slots)
     }
 
-    /// Powers on the nodes from lane `first`.
-    fn take_seat<'s, F: FnMut(u64, Sight)>(
+    #[cold]
+    fn power_on<'s>(
         &mut self,
-        first: usize,
+        seat: &mut Seat<'s>,
         index: usize,
-        scenario: &Scenario,
-        bench: Bench<'s, F>,
-    ) -> Seat<'s, F> {
-        let logic = self.logic;
-        for (node, lane) in (first..first + self.n).enumerate() {
+        scenario: &'s Scenario,
+        stress: &Stress,
+    ) -> Result<(), CampaignError> {
+        poll_interrupt()?;
+        let bench = Bench::new(self.width, scenario, stress, ())?;
+        let (logic, n, deadline) = (self.logic, self.n, deadline(scenario, self.width));
+        for (node, lane) in (seat.first_lane..seat.first_lane + n).enumerate() {
+            self.rams[lane] = [0; RAM_WORDS];
+            let mut signals = self.signals_at(lane);
             for &(slot, level) in &logic.power_on {
-                self.set(&(slot..slot + 1), lane, level.into());
+                signals.set_number::<1>(slot, lane, level.into());
             }
-            (self.rams[lane], self.shown[lane]) = ([0; RAM_WORDS], (0, 0));
-            self.set(&logic.id, lane, scenario.ids[node].into());
-            self.set(&logic.deadline, lane, deadline(scenario, self.width).into());
-            self.set(&logic.ring_size, lane, self.n as u64);
-            self.set(&logic.random, lane, bench.random_word(node).into());
+            signals.set(&logic.id, lane, scenario.ids[node].into());
+            signals.set(&logic.deadline, lane, deadline.into());
+            signals.set(&logic.ring_size, lane, n as u64);
+            signals.set(&logic.random, lane, bench.random_word(node).into());
         }
-        Seat { index, bench, due: (0..self.n).map(|node| (0, node)).collect(), stop: None }
-    }
-
-    /// Puts on the pins of a seat's nodes what they see at the coming edge.
-    #[inline]
-    fn prepare(
-        &mut self,
-        first: usize,
-        Seat { bench, due, .. }: &mut Seat<impl FnMut(u64, Sight)>,
-    ) {
-        let clock = bench.clock();
-        if clock <= RAM_START_UP {
-            bench.stir();
-        }
-        if clock == RAM_START_UP {
-            self.rams[first..first + self.n].fill(*self.image);
-        }
-        due.retain(|&(time, node)| {
-            if time == clock {
-                let (inputs, lane) = (bench.sense(node).0, first + node);
-                let before = std::mem::replace(&mut self.shown[lane].0, inputs);
-                self.toggle(self.logic.inputs.start, lane, before ^ inputs);
+        for (slot, nodes) in
+            [(logic.start, &scenario.initiators), (logic.swapped, &scenario.swapped)]
+        {
+            for lane in nodes.iter().map(|node| seat.first_lane + node) {
+                self.signals_at(lane).set_number::<1>(slot, lane, 1);
             }
-            time > clock
-        });
+        }
+        seat.toggle_in(&mut self.busy);
+        seat.election = Some(Election { index, slow_ends: bench.slow_ends(), bench, stop: None });
+        Ok(())
     }
 
     #[inline]
-    fn observe(&mut self, lane: usize, node: usize, seat: &mut Seat<impl FnMut(u64, Sight)>) {
-        if seat.stop.is_some() {
-            return;
+    fn begin_clock(&mut self, seat: &mut Seat) {
+        let Some(Election { bench, slow_ends, .. }) = &mut seat.election else { return };
+        if bench.clock() <= RAM_START_UP {
+            bench.stir_if(true);
+            if bench.clock() == RAM_START_UP {
+                self.rams[seat.first_lane..][..self.n].fill(*self.image);
+            }
         }
+        let Some(slow_ends) = *slow_ends else { return };
+        for (node, port) in slow_ends {
+            let (slot, lane) = (self.logic.held + port as usize, seat.first_lane + node);
+            self.signals_at(lane).set_number::<1>(
+                slot,
+                lane,
+                bench.is_strobe_held(node, port).into(),
+            );
+        }
+    }
+
+    /// Gives every node an edge, and shows the benches what matters of it.
+    fn tick(&mut self, seats: &mut [Seat]) {
         let logic = self.logic;
-        let (before, outputs) = (seat.bench.outputs(node), Outputs(self.get(&logic.outputs, lane)));
-        seat.stop =
-            seat.bench.observe(node, outputs, || self.get(&logic.leader_id, lane) as u32).err();
-        if outputs.has_drawn_since(before) {
-            self.set(&logic.random, lane, seat.bench.random_word(node).into());
+        for (block, memory) in self.blocks.iter_mut().enumerate() {
+            self.wires.sample(logic, block, &Signals::of(memory, logic.slots));
         }
-        seat.bench.arrivals(node, before, |clock, neighbour| seat.due.push((clock, neighbour)));
+        for (block, memory) in self.blocks.iter_mut().enumerate() {
+            self.wires.deliver(logic, block, &mut Signals::of(memory, logic.slots));
+            memory.step();
+            let (mut signals, busy) = (Signals::of(memory, logic.slots), &self.busy[block]);
+            self.stirred[block] = signals.0[logic.stirred];
+            serve_rams(logic, &mut signals, busy, &mut self.rams[block * LANES..][..LANES]);
+            let places = &self.places[block * LANES..][..LANES];
+            signals.for_each_high(logic.noteworthy, busy, |signals, lane| {
+                let (seat, node) = places[lane];
+                let election = seats[seat].election.as_mut().expect("the lane is busy");
+                election.observe(node, logic, signals, lane);
+            });
+        }
     }
 
+    /// How the seat's election has ended, if it has.
     #[inline]
-    fn read_ram(&mut self, lane: usize) {
-        let address = (self.get(&self.logic.read, lane) >> 1) as u8;
-        let word = self.rams[lane][usize::from(address)].into();
-        let before = std::mem::replace(&mut self.shown[lane].1, word);
-        self.toggle(self.logic.read_data.start, lane, before ^ word);
+    fn end_clock(&self, seat: &mut Seat) -> Option<Result<(), Stop>> {
+        let is_stirred = seat.is_among(&self.stirred);
+        let Election { bench, stop, .. } = seat.election.as_mut()?;
+        if stop.is_some() {
+            return stop.take().map(Err);
+        }
+        bench.stir_if(is_stirred);
+        bench.end_clock().map(|is_at_rest| is_at_rest.then_some(())).transpose()
     }
 
+    #[cold]
+    fn vacate(
+        &mut self,
+        seat: &mut Seat,
+        ending: Result<(), Stop>,
+    ) -> Result<(usize, Report), CampaignError> {
+        let Election { index, bench, .. } = seat.election.take().expect("the seat is taken");
+        seat.toggle_in(&mut self.busy);
+        let (logic, lanes) = (self.logic, seat.first_lane..seat.first_lane + self.n);
+        let leader_ids = lanes.map(|lane| self.signals_at(lane).get(&logic.leader_id, lane) as u32);
+        Ok((index, bench.conclude(ending, leader_ids)?))
+    }
+}
+
+impl Election<'_> {
     #[inline]
-    fn write_ram(&mut self, lane: usize) {
-        let bits = self.get(&self.logic.write, lane) >> 1;
-        self.rams[lane][usize::from(bits as u8)] = (bits >> u8::BITS) as u16;
+    fn observe(&mut self, node: usize, logic: &Logic, signals: &mut Signals, lane: usize) {
+        let Self { bench, stop: stop @ None, .. } = self else { return };
+        let before = bench.outputs(node);
+        let outputs = Outputs(signals.number::<OUTPUT_BITS>(logic.outputs, lane));
+        let leader_id = || signals.get(&logic.leader_id, lane) as u32;
+        if let Err(reason) = bench.observe(node, outputs, leader_id) {
+            *stop = Some(reason);
+        }
+        if outputs.has_drawn_since(before) {
+            signals.set(&logic.random, lane, bench.random_word(node).into());
+        }
     }
+}
 
-    /// The block of a lane, and the place of its word in each vector.
-    #[inline]
-    fn place(&self, lane: usize) -> (usize, usize) {
-        (lane >> self.shift, (lane & ((1 << self.shift) - 1)) / 64)
-    }
-
-    #[inline]
-    fn word(&mut self, slot: Slot, lane: usize) -> &mut u64 {
-        let (block, word) = self.place(lane);
-        self.blocks[block].word(slot, word)
-    }
-
-    #[inline]
-    fn get(&mut self, bus: &Bus, lane: usize) -> u64 {
-        let ((block, word), stride) = (self.place(lane), 1 << (self.shift - 6));
-        let words = self.blocks[block].slots(bus.clone());
-        (0..bus.len())
-            .rev()
-            .fold(0, |value, bit| value << 1 | words[bit * stride + word] >> (lane % 64) & 1)
-    }
-
-    fn set(&mut self, bus: &Bus, lane: usize, value: u64) {
-        let change = (self.get(bus, lane) ^ value) & ((1 << bus.len()) - 1);
-        self.toggle(bus.start, lane, change);
-    }
-
-    #[inline]
-    fn toggle(&mut self, first: Slot, lane: usize, bits: u64) {
-        ones(bits).for_each(|bit| *self.word(first + bit, lane) ^= 1 << (lane % 64));
-    }
+#[inline]
+fn serve_rams(logic: &Logic, signals: &mut Signals, busy: &Vector, rams: &mut [Ram]) {
+    signals.for_each_high(logic.read_enable, busy, |signals, lane| {
+        let address = signals.number::<ADDRESS_BITS>(logic.read_address, lane);
+        signals.set_number::<DATA_BITS>(logic.read_data, lane, rams[lane][address as usize].into());
+    });
+    signals.for_each_high(logic.write_enable, busy, |signals, lane| {
+        let address = signals.number::<ADDRESS_BITS>(logic.write_address, lane);
+        rams[lane][address as usize] = signals.number::<DATA_BITS>(logic.write_data, lane) as u16;
+    });
 }

@@ -2,6 +2,8 @@
 
 mod lanes;
 mod logic;
+mod signals;
+mod wires;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -15,7 +17,6 @@ use ringsmith_sim::scenario;
 
 use self::lanes::Lanes;
 use self::logic::Logic;
-use super::kernel::Width;
 use super::plan::{MAX_SCENARIOS, seed_of_part, within};
 use super::spread::{Worker, poll_interrupt, spread};
 use super::{Campaign, CampaignError, Failure, Kind, Plan, Results, Shard, Tally};
@@ -72,7 +73,7 @@ impl ElectionCampaign {
             seed: settings.seed,
             kind: Kind::Election,
         };
-        let logic = Logic::new(image.inputs(), width, Width::widest());
+        let logic = Logic::new(image.inputs(), width);
         poll_interrupt()?;
         let logic = logic.map_err(|obstacle| obstacle.to_string());
         Ok(Self { plan, protocol, n: settings.n, width, image, logic, verilated: OnceLock::new() })
