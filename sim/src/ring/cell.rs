@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use ringsmith_gates::{Circuit, Lanes, Wire};
 use ringsmith_rules::{Algorithm, Gates, Leaves, Op, Side};
 
+use super::CellSet;
 use super::interface::Interface;
 
 /// All that a cell's gates read.
@@ -20,6 +21,16 @@ pub struct CellInputs<'a, L> {
     pub ports: &'a [L],
     /// Whether it sees the edge.
     pub tick: L,
+}
+
+/// One of the [`CellInputs`].
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    State(Side, usize),
+    First,
+    Last,
+    Tick,
+    Port(usize),
 }
 
 /// What a cell shows before a clock edge, and what it holds after it.
@@ -53,16 +64,6 @@ impl<L: Lanes> CellClock<L> {
         self.enabled | self.behind
     }
 
-    /// Joins several clocks of the same cell into one, signal by signal.
-    pub(super) fn gather<T>(
-        clocks: impl Iterator<Item = Self>,
-        join: impl Fn(&[L]) -> T,
-    ) -> CellClock<T> {
-        let (rows, lengths): (Vec<_>, Vec<_>) = clocks.map(Self::flatten).unzip();
-        let column = |signal| join(&rows.iter().map(|row| row[signal]).collect::<Vec<_>>());
-        CellClock::unflatten((0..rows[0].len()).map(column).collect(), lengths[0])
-    }
-
     fn flatten(self) -> (Vec<L>, [usize; 5]) {
         let lists = [self.next, self.outputs, self.fired, self.counted, self.transits];
         let flags = [self.token, self.kind, self.enabled, self.behind, self.moves];
@@ -71,7 +72,7 @@ impl<L: Lanes> CellClock<L> {
 }
 
 impl<L> CellClock<L> {
-    fn unflatten(values: Vec<L>, lengths: [usize; 5]) -> Self {
+    fn unflatten(values: impl IntoIterator<Item = L>, lengths: [usize; 5]) -> Self {
         let mut values = values.into_iter();
         let [next, outputs, fired, counted, transits] =
             lengths.map(|length| values.by_ref().take(length).collect());
@@ -129,6 +130,30 @@ impl Cell {
     /// Evaluates the gates in every lane.
     pub fn clock<L: Lanes>(&self, inputs: CellInputs<L>) -> CellClock<L> {
         self.evaluate(&self.circuit, inputs)
+    }
+
+    /// Evaluates the gates for a ring of `n`, with a lane for each cell. `read` gives one word of an
+    /// input.
+    pub fn clock_all(&self, n: usize, read: impl Fn(Input, usize) -> u64) -> CellClock<CellSet> {
+        let (gates, planes) = (self.circuit.gates().len(), self.planes());
+        let mut values = vec![0; gates * n.div_ceil(64)];
+        for (word, values) in values.chunks_exact_mut(gates).enumerate() {
+            let (around, rest) = values[1..=self.circuit.inputs()].split_at_mut(3 * planes);
+            for (side, values) in
+                [Side::Left, Side::Own, Side::Right].into_iter().zip(around.chunks_mut(planes))
+            {
+                for (plane, value) in values.iter_mut().enumerate() {
+                    *value = read(Input::State(side, plane), word);
+                }
+            }
+            let others =
+                [Input::First, Input::Last, Input::Tick].into_iter().chain((0..).map(Input::Port));
+            rest.iter_mut().zip(others).for_each(|(value, input)| *value = read(input, word));
+            self.circuit.propagate(values);
+        }
+        let set =
+            |wire: &Wire| CellSet::from_word_fn(n, |word| wire.level(&values[word * gates..]));
+        CellClock::unflatten(self.circuit.outputs().iter().map(set), self.lengths)
     }
 
     /// Like [`clock`](Self::clock) with `first` and `last` false, in fewer gates.

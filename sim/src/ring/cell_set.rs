@@ -2,24 +2,26 @@
 
 use std::fmt;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::bits::{bit, flip, ones};
 
 /// A set of cells of a ring. Cell `i` is bit `i % 64` of word `i / 64`; unused bits are zero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CellSet {
     n: usize,
-    words: Vec<u64>,
+    words: SmallVec<[u64; 2]>,
 }
 
 impl CellSet {
     /// None of `n` cells.
     pub fn empty(n: usize) -> Self {
-        Self { n, words: vec![0; n.div_ceil(64)] }
+        Self { n, words: smallvec![0; n.div_ceil(64)] }
     }
 
     /// All `n` cells.
     pub fn full(n: usize) -> Self {
-        Self::from_words(n, &vec![u64::MAX; n.div_ceil(64)])
+        Self::from_word_fn(n, |_| u64::MAX)
     }
 
     /// The cells for which `member` is true.
@@ -33,8 +35,12 @@ impl CellSet {
 
     /// The set in the leading words of `words`, ignoring bits past cell `n - 1`.
     pub fn from_words(n: usize, words: &[u64]) -> Self {
-        let words = (0..n.div_ceil(64)).map(|word| words[word] & used_bits(n, word)).collect();
-        Self { n, words }
+        Self::from_word_fn(n, |word| words[word])
+    }
+
+    /// The set whose words are `word(0)`, `word(1)` and so on, ignoring bits past cell `n - 1`.
+    pub(super) fn from_word_fn(n: usize, word: impl Fn(usize) -> u64) -> Self {
+        Self { n, words: (0..n.div_ceil(64)).map(|at| word(at) & used_bits(n, at)).collect() }
     }
 
     /// Reads a string of `0` and `1`, cell 0 first, as [`fmt::Display`] writes it.

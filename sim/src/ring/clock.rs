@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use ringsmith_gates::Counter;
+use ringsmith_rules::Side;
 
+use super::cell::Input;
 use super::cell_set::{from_left, from_right};
 use super::{CellClock, CellInputs, CellSet, Lanes, RingModel, State, Stimulus};
 
@@ -116,30 +118,19 @@ impl RingModel {
     /// What all cells show in `state`, and do under `stimulus`. With none, every input is low.
     pub fn survey(&self, state: &State, stimulus: Option<&Stimulus>) -> CellClock<CellSet> {
         let n = self.n();
-        let of_word = |word: usize| {
-            let planes = |read: fn(&[u64], usize, usize) -> u64| {
-                (0..self.planes()).map(|plane| read(state.plane(plane), n, word)).collect_vec()
-            };
-            let given =
-                stimulus.into_iter().flat_map(|it| [&it.input].into_iter().chain(&it.coins));
-            let mut ports = given.map(|set| set.words()[word]).collect_vec();
-            ports.resize(self.inputs().len(), 0);
-            self.cell().clock(CellInputs {
-                around: [
-                    &planes(from_left),
-                    &planes(|plane, _, word| plane[word]),
-                    &planes(from_right),
-                ],
-                first: u64::from(word == 0),
-                last: u64::from(word == self.plane_words() - 1) << ((n - 1) % 64),
-                ports: &ports,
-                tick: stimulus
-                    .and_then(|it| it.ticks.as_ref())
-                    .map_or(u64::MAX, |it| it.words()[word]),
-            })
+        let port = |index: usize| match index.checked_sub(1) {
+            None => Some(&stimulus?.input),
+            Some(coin) => stimulus?.coins.get(coin),
         };
-        CellClock::gather((0..self.plane_words()).map(of_word), |words| {
-            CellSet::from_words(n, words)
+        let ticks = stimulus.and_then(|it| it.ticks.as_ref());
+        self.cell().clock_all(n, |input, word| match input {
+            Input::State(Side::Left, plane) => from_left(state.plane(plane), n, word),
+            Input::State(Side::Own, plane) => state.plane(plane)[word],
+            Input::State(Side::Right, plane) => from_right(state.plane(plane), n, word),
+            Input::First => u64::from(word == 0),
+            Input::Last => u64::from(word == (n - 1) / 64) << ((n - 1) % 64),
+            Input::Tick => ticks.map_or(u64::MAX, |set| set.words()[word]),
+            Input::Port(index) => port(index).map_or(0, |set| set.words()[word]),
         })
     }
 

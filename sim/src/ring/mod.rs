@@ -44,7 +44,9 @@ pub use self::interface::{Field, Port};
 pub use self::legality::Legality;
 pub use self::model::RingModel;
 pub use self::protect::{COPIES, copy_name, majority};
-pub use self::run::{Batch, CompiledStep, FrameLayout, Run, Source, StepProgram, Summary, Sweep};
+pub use self::run::{
+    Batch, BurstLayout, CompiledStep, FrameLayout, Pass, Run, Source, StepProgram, Summary,
+};
 pub use self::scenario::{Scenario, Stimulus};
 pub use self::scheduler::{Scheduler, Turn};
 pub use self::shown::Shown;

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ringsmith_sim::gates::{Gate, Wire};
-use ringsmith_sim::ring::{CompiledStep, RingError, Run, Scenario, Source, StepProgram, Sweep};
+use ringsmith_sim::ring::{
+    BurstLayout, CompiledStep, Pass, RingError, Run, Scenario, Source, StepProgram,
+};
 
 use crate::tools::native;
 
@@ -36,18 +38,18 @@ pub fn fast_run(scenario: Scenario) -> Result<Run, RingError> {
 
 fn source(program: &StepProgram) -> String {
     let StepProgram { n, planes, advance, observe, input, enabled, .. } = program;
-    let [length, drawn, logged, counted, _] = program.burst();
+    let BurstLayout { length, drawn, logged, counted, .. } = program.burst();
     let (go, memory) = (input.start, program.memory_words());
-    let sweeps = sweep("advance", advance) + &sweep("observe", observe);
+    let passes = pass("advance", advance) + &pass("observe", observe);
     format!(
         "enum {{ N = {n}, PLANES = {planes}, GO = {go}, ENABLED = {enabled}, MEMORY = {memory} }};\n\
          enum {{ BURST = {}, LENGTH = {length}, DRAWN = {drawn}, LOGGED = {logged}, COUNTED = {counted} }};\n{}",
         StepProgram::BURST,
-        include_str!("compiled_model.cpp").replace("// sweeps\n", &sweeps)
+        include_str!("compiled_model.cpp").replace("// passes\n", &passes)
     )
 }
 
-fn sweep(name: &str, Sweep { circuit, sources, targets }: &Sweep) -> String {
+fn pass(name: &str, Pass { circuit, sources, targets }: &Pass) -> String {
     let wire =
         |wire: Wire| format!("{}g{}", if wire.is_inverted() { "~" } else { "" }, wire.gate());
     let gates = circuit.gates().iter().enumerate().map(|(index, gate)| {

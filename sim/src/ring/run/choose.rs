@@ -10,7 +10,7 @@ use ringsmith_rules::Coin;
 use crate::ring::Scheduler;
 
 /// What the cells could do in the next step.
-pub(super) struct Options<'a> {
+pub(super) struct Candidates<'a> {
     /// The cells that exist.
     pub cells: &'a [u64],
     pub enabled: &'a [u64],
@@ -22,11 +22,11 @@ pub(super) struct Options<'a> {
 #[inline(always)]
 pub(super) fn go(
     scheduler: Scheduler,
-    options: &Options,
+    candidates: &Candidates,
     random: &mut impl RngCore,
     go: &mut [u64],
 ) {
-    let Options { cells, enabled, .. } = *options;
+    let Candidates { cells, enabled, .. } = *candidates;
     let words = 0..cells.len();
     match scheduler {
         Scheduler::Synchronous => go.copy_from_slice(cells),
@@ -56,12 +56,12 @@ pub(super) fn go(
 #[inline(always)]
 pub(super) fn go_and_ticks(
     scheduler: Scheduler,
-    options: &Options,
+    candidates: &Candidates,
     random: &mut impl RngCore,
     go: &mut [u64],
     ticks: &mut [u64],
 ) {
-    let Options { cells, enabled, behind } = *options;
+    let Candidates { cells, enabled, behind } = *candidates;
     if scheduler == Scheduler::Synchronous {
         go.copy_from_slice(cells);
         ticks.copy_from_slice(cells);

@@ -3,8 +3,10 @@
 mod batch;
 mod burst;
 mod choose;
-mod packed;
+mod evaluator;
+mod judge;
 mod program;
+mod stepper;
 
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub use self::batch::{Batch, FrameLayout};
-pub use self::program::{CompiledStep, Source, StepProgram, Sweep};
+pub use self::program::{BurstLayout, CompiledStep, Pass, Source, StepProgram};
 use super::{CellSet, RingError, RingModel, Scenario, State, Stimulus};
 
 /// The size of a batch's frames that still fits a processor's inner caches.
@@ -37,14 +39,14 @@ pub struct Run {
     requests: Vec<u64>,
     random: Xoshiro256PlusPlus,
     faults_done: usize,
-    record: Record,
+    tally: Tally,
     ended: bool,
     compiled: Option<Arc<dyn CompiledStep>>,
 }
 
 /// What is known about the steps so far.
 #[derive(Clone, Copy, Debug, Default)]
-struct Record {
+struct Tally {
     steps: u64,
     /// One more than the number of steps before the last illegal state.
     legal_from: u64,
@@ -53,7 +55,12 @@ struct Record {
     stuck: bool,
 }
 
-impl Record {
+impl Tally {
+    /// Notes a state that no step has led to: the start, or what a fault has made.
+    fn enter(&mut self, legal: bool) {
+        self.legal_from = if legal { self.legal_from.min(self.steps) } else { self.steps + 1 };
+    }
+
     /// Notes a step, which has led to a state that is `legal` or not.
     #[inline(always)]
     fn step(&mut self, legal: bool) {
@@ -110,7 +117,7 @@ impl Run {
             requests: vec![0; scenario.ring.plane_words()],
             random: Xoshiro256PlusPlus::seed_from_u64(scenario.seed),
             faults_done: 0,
-            record: Record::default(),
+            tally: Tally::default(),
             ended: false,
             compiled: None,
             scenario: Arc::new(scenario),
@@ -154,8 +161,8 @@ impl Run {
     /// Replaces the state, as a burst of faults would.
     pub(super) fn load(&mut self, state: State) {
         self.state = state;
-        self.record.stuck = false;
-        self.ended = self.record.steps == self.scenario.steps;
+        self.tally.stuck = false;
+        self.ended = self.tally.steps == self.scenario.steps;
     }
 
     /// Fills `batch` with up to `max_steps` more steps, or returns false once the run has ended.
@@ -166,7 +173,7 @@ impl Run {
         if self.ended {
             return false;
         }
-        batch.first_step = self.record.steps;
+        batch.first_step = self.tally.steps;
         let pending = &self.scenario.faults[self.faults_done..];
         let (due, later) =
             pending.split_at(pending.partition_point(|f| f.step == batch.first_step));
@@ -182,12 +189,12 @@ impl Run {
         batch.start.resize(self.ring().frame_words(), 0);
         batch.inputs.resize(batch.steps * self.ring().input_words(), 0);
         batch.frames.resize(batch.steps * self.ring().frame_words(), 0);
-        packed::fill(self, batch);
+        stepper::fill(self, batch);
 
-        batch.truncate((self.record.steps - batch.first_step) as usize);
+        batch.truncate((self.tally.steps - batch.first_step) as usize);
         let state_words = self.state.words.len();
         self.state.words.copy_from_slice(&batch.frame_before(batch.steps)[..state_words]);
-        self.ended = self.record.stuck || self.record.steps == self.scenario.steps;
+        self.ended = self.tally.stuck || self.tally.steps == self.scenario.steps;
         true
     }
 
@@ -200,7 +207,7 @@ impl Run {
 
     /// How the run stands after the batches so far.
     pub fn summary(&self) -> Summary {
-        let Record { steps, legal_from, left_legal_at, double_grants, stuck } = self.record;
+        let Tally { steps, legal_from, left_legal_at, double_grants, stuck } = self.tally;
         let now = self.ring().survey(&self.state, None);
         Summary {
             ring: self.ring().clone(),

@@ -42,7 +42,7 @@ impl Bands {
 
     pub fn add(&mut self, moment: &Moment) {
         for (cell, latest) in self.latest.iter_mut().enumerate() {
-            let code = moment.votes.value(cell, 0..self.planes);
+            let code = moment.votes().value(cell, 0..self.planes);
             match latest.map(|band| &mut self.bands[band]).filter(|band| band.code == code) {
                 Some(band) => band.steps += 1,
                 None => {

@@ -144,8 +144,9 @@ impl Diagram {
             moment.enabled.iter().for_each(|cell| put(symbol, cell));
         }
         for variable in self.ring.algorithm().variables.iter().filter(|it| it.has_spare_codes()) {
-            let is_spare =
-                |&cell: &usize| moment.votes.value(cell, variable.bits.clone()) >= variable.codes();
+            let is_spare = |&cell: &usize| {
+                moment.votes().value(cell, variable.bits.clone()) >= variable.codes()
+            };
             (0..self.ring.n()).filter(is_spare).for_each(|cell| put(Symbol::Spare, cell));
         }
         self.bands.iter_mut().for_each(|bands| bands.add(moment));

@@ -28,6 +28,7 @@ pub struct Listing {
     ring: RingModel,
     width: usize,
     step_width: usize,
+    cell_width: usize,
     detail: Detail,
 }
 
@@ -35,10 +36,12 @@ impl Listing {
     /// A listing of steps up to `last_step`, in lines of at most `width` columns.
     pub fn new(ring: &RingModel, last_step: u64, width: usize) -> Self {
         let step_width = last_step.to_string().len().max("step".len());
-        let mut listing = Self { ring: ring.clone(), width, step_width, detail: Detail::Holders };
+        let cell_width = cell_width(ring);
+        let mut listing =
+            Self { ring: ring.clone(), width, step_width, cell_width, detail: Detail::Holders };
         let room =
             width.saturating_sub(step_width + listing.count_title().len() + REMARK_WIDTH + 6);
-        let actions = ring.n() * (listing.cell_width() + 1);
+        let actions = ring.n() * (listing.cell_width + 1);
         let registers: usize = listing.register_widths().map(|width| width + 2).sum();
         let needs = [
             (Detail::Registers, actions + registers),
@@ -98,9 +101,9 @@ impl Listing {
         let body = match self.detail {
             Detail::Holders => if self.ring.has_token() { "holders" } else { "cells" }.into(),
             Detail::Tokens => (0..n).map(|cell| (cell % 10).to_string()).join(""),
-            _ => (0..n)
-                .map(|cell| format!("{:<1$}", format!("P{cell}"), self.cell_width()))
-                .join(" "),
+            _ => {
+                (0..n).map(|cell| format!("{:<1$}", format!("P{cell}"), self.cell_width)).join(" ")
+            }
         };
         let names = self.ring.fields().iter().map(|field| field.name.to_string());
         let line =
@@ -152,15 +155,7 @@ impl Listing {
             let mark = if is_marked { symbol(moment, cell) } else { " ".into() };
             format!("{}{mark}{}", moment.values(cell), moment.rule(cell).map_or("", |_| ">"))
         };
-        pad_str(&text, self.cell_width(), Alignment::Left, None).into()
-    }
-
-    fn cell_width(&self) -> usize {
-        let text = match self.has_two_kinds() {
-            true => self.ring.rule_names().map(str::len).max().unwrap_or(0),
-            false => values_width(&self.ring),
-        };
-        (text + 2).max(format!("P{}", self.ring.n() - 1).len())
+        pad_str(&text, self.cell_width, Alignment::Left, None).into()
     }
 
     /// The widths of the register columns. Rings without T and F show their values in the cells.
@@ -189,6 +184,15 @@ impl Listing {
         let shown = remarks.into_iter().filter(|(shown, ..)| *shown);
         shown.map(|(_, style, text)| style.apply_to(text)).join(", ")
     }
+}
+
+/// The room for a cell's values or its longest action, with two marks.
+fn cell_width(ring: &RingModel) -> usize {
+    let text = match ring.algorithm().kind {
+        Some(_) => ring.rule_names().map(str::len).max().unwrap_or(0),
+        None => values_width(ring),
+    };
+    (text + 2).max(format!("P{}", ring.n() - 1).len())
 }
 
 /// One character for a cell.

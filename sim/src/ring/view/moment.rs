@@ -1,8 +1,8 @@
 //! One state of a run, in the terms of the papers.
 
+use std::fmt::Write;
 use std::ops::Range;
 
-use itertools::Itertools;
 use ringsmith_rules::Variable;
 
 use super::Window;
@@ -15,8 +15,8 @@ pub struct Moment {
     pub step: u64,
     /// The state.
     pub state: State,
-    /// What its copies vote for, which is what the rules see.
-    pub(super) votes: State,
+    /// What its copies vote for, if it has any.
+    votes: Option<State>,
     /// The flips that led to it.
     pub faults: Vec<Fault>,
     /// The cells that hold a token.
@@ -47,14 +47,13 @@ impl Moment {
             survey.fired.clear();
         }
         let transits = &survey.transits;
-        let in_flight = (0..ring.plane_words())
-            .map(|at| transits.iter().fold(0, |any, it| any | it.words()[at]));
+        let in_flight = |word| transits.iter().fold(0, |any, it| any | it.words()[word]);
         Self {
             step,
             faults: Vec::new(),
             legal: ring.is_legal(&survey),
             token_count: transits.iter().chain([&survey.token]).map(CellSet::count).sum(),
-            in_flight: CellSet::from_words(n, &in_flight.collect::<Vec<_>>()),
+            in_flight: CellSet::from_word_fn(n, in_flight),
             tokens: survey.token,
             enabled: survey.enabled,
             collisions: CellSet::empty(n),
@@ -62,7 +61,7 @@ impl Moment {
             kinds: ring.algorithm().kind.map(|_| survey.kind),
             grants: if ring.is_arbiter() { survey.outputs.remove(0) } else { CellSet::empty(n) },
             ring: ring.clone(),
-            votes: ring.votes(&state),
+            votes: ring.is_protected().then(|| ring.votes(&state)),
             state,
         }
     }
@@ -73,9 +72,16 @@ impl Moment {
         batch: &'a Batch,
         window: &Window,
     ) -> impl Iterator<Item = Self> + use<'a> {
-        indices(batch, window).map(move |index| {
-            let mut moment = Self::at(ring, batch, index, Some(&ring.stimulus(batch.input(index))));
-            moment.find_collisions(&Self::at(ring, batch, index + 1, None));
+        let steps = indices(batch, window);
+        let at = move |index| {
+            let stimulus = (index < batch.steps).then(|| ring.stimulus(batch.input(index)));
+            Self::at(ring, batch, index, stimulus.as_ref())
+        };
+        // A collision shows only in the moment after it, which is then the next one to be given.
+        let mut waiting = None;
+        steps.map(move |index| {
+            let mut moment = waiting.take().unwrap_or_else(|| at(index));
+            moment.find_collisions(waiting.insert(at(index + 1)));
             moment
         })
     }
@@ -85,15 +91,15 @@ impl Moment {
         Self::at(ring, batch, batch.steps, None)
     }
 
-    pub(super) fn at(
-        ring: &RingModel,
-        batch: &Batch,
-        index: usize,
-        stimulus: Option<&Stimulus>,
-    ) -> Self {
+    fn at(ring: &RingModel, batch: &Batch, index: usize, stimulus: Option<&Stimulus>) -> Self {
         let state = ring.state_from_words(batch.frame_before(index));
         let moment = Self::new(ring, batch.first_step + index as u64, state, stimulus);
         Self { faults: if index == 0 { batch.faults.clone() } else { Vec::new() }, ..moment }
+    }
+
+    /// The state that the rules see.
+    pub(super) fn votes(&self) -> &State {
+        self.votes.as_ref().unwrap_or(&self.state)
     }
 
     /// Whether the state meets the predicate of legality.
@@ -104,12 +110,17 @@ impl Moment {
     /// A cell's variables as short text. A spare code has a `?` after it.
     pub fn values(&self, cell: usize) -> String {
         let variables = &self.ring.algorithm().variables;
-        let mut values = variables.iter().map(|variable| {
-            let code = self.votes.value(cell, variable.bits.clone());
+        let mut text = String::new();
+        for variable in variables {
+            if !text.is_empty() && needs_commas(variables) {
+                text.push(',');
+            }
+            let code = self.votes().value(cell, variable.bits.clone());
             let spare = if code < variable.codes() { "" } else { "?" };
-            format!("{}{spare}", variable.values.low + i64::from(code))
-        });
-        values.join(if variables.iter().all(|it| digits(it) == 1) { "" } else { "," })
+            write!(text, "{}{spare}", variable.values.low + i64::from(code))
+                .expect("text fits a string");
+        }
+        text
     }
 
     /// The rule by which `cell` moves in this step.
@@ -158,17 +169,21 @@ impl Moment {
 
 /// The most characters in one of a variable's codes, as it is shown.
 fn digits(variable: &Variable) -> usize {
+    let width =
+        |value: i64| usize::from(value < 0) + value.unsigned_abs().max(1).ilog10() as usize + 1;
     let low = variable.values.low;
-    [low, low + (1 << variable.bits.len()) - 1]
-        .map(|it| it.to_string().len())
-        .into_iter()
-        .fold(1, usize::max)
+    width(low).max(width(low + (1 << variable.bits.len()) - 1))
+}
+
+/// Whether a cell's values could not be told apart if they were run together.
+fn needs_commas(variables: &[Variable]) -> bool {
+    variables.iter().any(|variable| digits(variable) > 1)
 }
 
 /// The most characters in [`Moment::values`].
 pub(super) fn values_width(ring: &RingModel) -> usize {
     let variables = &ring.algorithm().variables;
-    let commas = if variables.iter().all(|it| digits(it) == 1) { 0 } else { variables.len() - 1 };
+    let commas = if needs_commas(variables) { variables.len() - 1 } else { 0 };
     commas
         + variables.iter().map(|it| digits(it) + usize::from(it.has_spare_codes())).sum::<usize>()
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use vcd::{IdCode, VarType};
 
+use super::Window;
 use super::moment::indices;
-use super::{Moment, Window};
 use crate::bits::{bit, ones};
 use crate::files::FileError;
-use crate::ring::{Batch, RingModel};
+use crate::ring::{Batch, CellSet, RingModel};
 use crate::waveform::{Row, Waveform, Writer, change, declare, shown_as};
 
 const PERIOD: u64 = 10;
@@ -37,6 +37,8 @@ struct Signals {
     outputs: Vec<Bus>,
     step: IdCode,
     cells: Vec<CellSignals>,
+    /// For each rule, the cells whose action it was last written as. There is none before the first.
+    fired: Option<Vec<CellSet>>,
     /// The state last written, or nothing before the first.
     state: Vec<u64>,
 }
@@ -53,7 +55,6 @@ struct Bus {
 struct CellSignals {
     fields: Vec<IdCode>,
     action: IdCode,
-    written_action: Option<&'static str>,
 }
 
 impl RingVcd {
@@ -109,12 +110,21 @@ impl Signals {
                 .map(|field| declare(vcd, VarType::Reg, field.bits, field.register));
             let fields = fields.collect::<io::Result<_>>()?;
             let action = declare(vcd, VarType::String, 1, "action")?;
-            vcd.upscope().map(|()| CellSignals { fields, action, written_action: None })
+            vcd.upscope().map(|()| CellSignals { fields, action })
         };
         let cells = (0..ring.n()).map(cell).collect::<io::Result<_>>()?;
         vcd.upscope()?;
         vcd.enddefinitions()?;
-        Ok(Self { ring: ring.clone(), clock, inputs, outputs, step, cells, state: Vec::new() })
+        Ok(Self {
+            ring: ring.clone(),
+            clock,
+            inputs,
+            outputs,
+            step,
+            cells,
+            fired: None,
+            state: Vec::new(),
+        })
     }
 
     fn before_edge(
@@ -125,25 +135,41 @@ impl Signals {
         input: &[u64],
     ) -> io::Result<()> {
         let layout = self.ring.frame_layout();
-        let moment = Moment::at(&self.ring, batch, index, Some(&self.ring.stimulus(input)));
-        vcd.timestamp(moment.step * PERIOD)?;
-        let digits = moment.step.max(1).ilog2() as usize + 1;
-        change(vcd, self.step, 0..digits.max(2), |at| bit(&[moment.step], at))?;
+        let (step, frame) = (batch.first_step + index as u64, batch.frame_before(index));
+        vcd.timestamp(step * PERIOD)?;
+        let digits = step.max(1).ilog2() as usize + 1;
+        change(vcd, self.step, 0..digits.max(2), |at| bit(&[step], at))?;
         self.clock.write(vcd, &vec![0; self.clock.cells.div_ceil(64)])?;
         Bus::write_all(&mut self.inputs, vcd, input)?;
-        let frame = batch.frame_before(index);
         let output = match self.ring.has_early_outputs() && index < batch.steps {
             true => &batch.frame(index)[layout.early_outputs],
             false => &frame[layout.outputs],
         };
         Bus::write_all(&mut self.outputs, vcd, output)?;
-        for (cell, signals) in self.cells.iter_mut().enumerate() {
-            let action = moment.rule(cell).unwrap_or(NO_ACTION);
-            if signals.written_action.replace(action) != Some(action) {
-                vcd.change_string(signals.action, action)?;
+        let (state, stimulus) = (self.ring.state_from_words(frame), self.ring.stimulus(input));
+        self.write_actions(vcd, self.ring.survey(&state, Some(&stimulus)).fired)?;
+        self.write_state(vcd, frame)
+    }
+
+    /// A cell's action is the first rule by which it moves.
+    fn write_actions(&mut self, vcd: &mut Writer, fired: Vec<CellSet>) -> io::Result<()> {
+        let action = |fired: &[CellSet], cell| fired.iter().position(|cells| cells.contains(cell));
+        let (old, rules) = (self.fired.as_deref(), &self.ring.algorithm().rules);
+        let changed = CellSet::from_word_fn(self.ring.n(), |word| {
+            let Some(old) = old else { return u64::MAX };
+            old.iter()
+                .zip(&fired)
+                .fold(0, |any, (old, new)| any | old.words()[word] ^ new.words()[word])
+        });
+        for cell in changed.iter() {
+            let new = action(&fired, cell);
+            if old.is_none_or(|old| action(old, cell) != new) {
+                let name = new.map_or(NO_ACTION, |rule| rules[rule].name);
+                vcd.change_string(self.cells[cell].action, name)?;
             }
         }
-        self.write_state(vcd, frame)
+        self.fired = Some(fired);
+        Ok(())
     }
 
     fn after_edge(&mut self, vcd: &mut Writer, input: &[u64], frame: &[u64]) -> io::Result<()> {
