@@ -21,7 +21,7 @@ fn connections(ring: &RingModel) -> String {
         .map(|(port, bus, planes)| {
             format!(".{port}({bus}[{}:{}])", n * planes.end - 1, n * planes.start)
         })
-        .chain(ring.additions().reset.then(|| ".reset(reset)".into()))
+        .chain(ring.has_reset().then(|| ".reset(reset)".into()))
         .chain(ring.is_protected().then(|| ".upset(differs)".into()))
         .join(", ")
 }

@@ -1,7 +1,7 @@
 //! The page that describes a block.
 
 use itertools::Itertools;
-use ringsmith_sim::ring::RingModel;
+use ringsmith_sim::ring::{Port, PortRole, RingModel};
 use ringsmith_testbench::hardware::Hardware;
 
 use super::proofs::{Proof, is_recovery_proved};
@@ -28,7 +28,7 @@ pub(super) fn page(
         ("POWERON", if powers_on_legal { ", which is legal" } else { "" }.into()),
         ("PORTS", table(["port", "direction", "meaning"], ports(ring).into_iter())),
         ("FIGURES", table(["figure", "value", "evidence"], figures)),
-        ("UNITS", [units(ring), if ring.is_arbiter() { service::METHOD } else { "" }].concat()),
+        ("UNITS", units(ring)),
         ("RESETNOTE", reset_note(ring)),
         ("PROTECTION", if ring.is_protected() { PROTECTION } else { "" }.into()),
         ("SCRIPTS", scripts.iter().map(|(name, _)| format!("yosys -q {name}")).join("\n")),
@@ -59,7 +59,7 @@ fn opening(ring: &RingModel, proofs: &[Proof]) -> String {
 fn reset_note(ring: &RingModel) -> String {
     let input = ring.input_name();
     let danger = format!("a simulator keeps an unknown `{input}` at a clock edge in the block");
-    match ring.additions().reset {
+    match ring.has_reset() {
         true => format!("Wire `reset` to your design's own: without it, {danger}."),
         false => format!(
             "It has no reset. But {danger} for ever, so for use in a larger design export it with `--reset`."
@@ -81,31 +81,23 @@ fn table(header: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
 }
 
 fn ports(ring: &RingModel) -> Vec<[String; 3]> {
-    let bus = |name| format!("`{name}[{}:0]`", ring.n() - 1);
     let clock = if ring.has_own_clocks() {
         (
-            bus("clk"),
+            format!("`clk[{}:0]`", ring.n() - 1),
             "A clock for each cell. Keep the skew between a cell's two wires to the next below its own period.",
         )
     } else {
         ("`clk`".to_owned(), "The clock. Every flip-flop takes its rising edge.")
     };
-    let inputs = ring.inputs().iter().enumerate().map(|(at, port)| {
-        let meaning = match (at, ring.is_arbiter()) {
-            (0, true) => "Raise it to ask, and hold it for as long as you need the grant.",
-            (0, false) => "The cell may move on this edge.",
-            _ => "A coin. Give each cell a fresh random bit at every clock.",
-        };
-        [bus(port.name), "in".into(), meaning.into()]
-    });
-    let outputs = ring.outputs().iter().enumerate().map(|(at, port)| {
-        let meaning = match (at, ring.is_arbiter()) {
-            (0, true) => "The requester may go ahead. It depends on `req` within the clock, so `req` must not depend on it.".into(),
-            (0, false) if ring.has_token() => "The cell holds a token.".into(),
-            _ => format!("As in `{RULES}`, with {} bit(s) for each cell.", port.bits),
-        };
-        [format!("`{}[{}:0]`", port.name, ring.n() * port.bits - 1), "out".into(), meaning]
-    });
+    let row = |port: &Port, direction: &str| {
+        [
+            format!("`{}[{}:0]`", port.name, ring.n() * port.bits - 1),
+            direction.into(),
+            meaning(port),
+        ]
+    };
+    let inputs = ring.inputs().iter().map(|port| row(port, "in"));
+    let outputs = ring.outputs().iter().map(|port| row(port, "out"));
     let reset = [
         "`reset`",
         "in",
@@ -123,12 +115,30 @@ fn ports(ring: &RingModel) -> Vec<[String; 3]> {
     rows
 }
 
-fn units(ring: &RingModel) -> &'static str {
+fn meaning(port: &Port) -> String {
+    let meaning = match port.role {
+        PortRole::Go => "The cell may move on this edge.",
+        PortRole::Request => "Raise it to ask, and hold it for as long as you need the grant.",
+        PortRole::Coin => "A coin. Give each cell a fresh random bit at every clock.",
+        PortRole::Token => "The cell holds a token.",
+        PortRole::Grant => {
+            "The requester may go ahead. It depends on `req` within the clock, so `req` must not \
+             depend on it."
+        }
+        PortRole::Value => {
+            return format!("As in `{RULES}`, with {} bit(s) for each cell.", port.bits);
+        }
+    };
+    meaning.into()
+}
+
+fn units(ring: &RingModel) -> String {
     if ring.is_arbiter() {
-        "A *grant-free* clock is one in which no grant is held. Recovery is the time from any state to a legal one, provided\n\
-         that every grant is released sooner or later. The wait is the time from a request in a legal state to its grant."
+        let units = "A *grant-free* clock is one in which no grant is held. Recovery is the time from any state to a legal one, provided\n\
+         that every grant is released sooner or later. The wait is the time from a request in a legal state to its grant.";
+        [units, service::METHOD].concat()
     } else {
         "A *step* is a clock that changes a flip-flop. Recovery is the time from any state to a legal one. A wait is the\n\
-         longest that a cell goes without the token in a legal ring."
+         longest that a cell goes without the token in a legal ring.".into()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ringsmith_sim::ring::{Algorithm, Goal, RingModel, Scheduler, StateBit};
+use ringsmith_sim::ring::{Algorithm, Goal, PortRole, RingModel, Scheduler, StateBit};
 use ringsmith_testbench::gates::{Gate, Graph, Wire};
 use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::Property;
@@ -72,7 +72,10 @@ fn state_marks(hardware: &Hardware) -> [(&'static str, String); 2] {
 /// Drives `legal` with the ring's predicate.
 fn legality(ring: &RingModel) -> String {
     let algorithm = ring.algorithm();
-    if algorithm.legal.is_one_token && algorithm.transits.is_empty() && !ring.is_arbiter() {
+    if algorithm.legal.is_one_token
+        && algorithm.transits.is_empty()
+        && ring.output_plane(PortRole::Token).is_some()
+    {
         return "  assign legal = token != 0 && (token & (token - 1'b1)) == 0;".into();
     }
     let (mut graph, mut names) = (Graph::default(), BTreeMap::from([(0, "1'b0".to_owned())]));

@@ -74,7 +74,7 @@ fn testbench(hardware: &Hardware, rows: usize) -> String {
              $fatal(1, \"FAIL: row %0d: {name} is %b, not %b\", row, result{bits}, expected{bits});\n"
         )
     });
-    let if_reset = |text| if ring.additions().reset { text } else { "" };
+    let if_reset = |text| if ring.has_reset() { text } else { "" };
     let if_protected = |text| if ring.is_protected() { text } else { "" };
     let values = [
         ("SIGNALS", [if_reset("  reg  reset = 0;\n"), if_protected("  wire differs;\n")].concat()),

@@ -104,7 +104,7 @@ impl Watcher for Cells {
 
     fn powered_on(&mut self, index: usize) {
         self.states[index] = 0;
-        self.in_reset[index] = self.ring.additions().reset;
+        self.in_reset[index] = self.ring.has_reset();
     }
 
     fn ticked(&mut self, index: usize, board: &VirtualBoard, clocks: u64) -> Result<(), Halt> {

@@ -203,6 +203,14 @@ impl Module {
         self.ports.iter().find(|port| port.name == name)
     }
 
+    /// `wanted`, with as many `_` after it as it takes to be no net's name.
+    pub(crate) fn unused_name(&self, mut wanted: String) -> String {
+        while self.nets().any(|net| net.name() == Some(&wanted)) {
+            wanted.push('_');
+        }
+        wanted
+    }
+
     /// Every net that the module declares.
     pub(crate) fn nets(&self) -> impl Iterator<Item = Expr> {
         let inputs = self.ports.iter().filter(|port| port.direction == Direction::Input);

@@ -2,7 +2,7 @@
 
 use ringsmith_sim::ring::{COPIES, copy_name};
 
-use crate::netlist::{BinaryOp, Design, Expr, Module, ReduceOp, Register, Wire};
+use crate::netlist::{BinaryOp, Design, Expr, Instance, Module, ReduceOp, Register, Wire};
 
 /// What the header says of it.
 pub(super) const NOTE: &str = "Each flip-flop has three copies behind a vote, so one upset changes \
@@ -20,15 +20,14 @@ pub(super) fn add_to(design: &mut Design, idle: Option<&str>) {
     let mut protected: Vec<String> = Vec::new();
     for module in &mut design.modules {
         let mut alarms = triplicate(module, idle);
-        let mut inner = Vec::new();
-        for instance in module.instances.iter_mut().filter(|it| protected.contains(&it.module)) {
-            let upsets = Expr::net(format!("upset_{}", instance.name), instance.count.unwrap_or(1));
-            instance.connections.push(("upset".into(), upsets.clone()));
-            inner.push(upsets);
-        }
-        for upsets in inner {
-            module.net(upsets.name().expect("it is a net"), upsets.width());
-            alarms.push(upsets.reduce(ReduceOp::Any));
+        for at in 0..module.instances.len() {
+            let Instance { module: inner, name, count, .. } = &module.instances[at];
+            if protected.contains(inner) {
+                let name = module.unused_name(format!("upset_{name}"));
+                let upsets = module.net(&name, count.unwrap_or(1));
+                alarms.push(upsets.reduce(ReduceOp::Any));
+                module.instances[at].connections.push(("upset".into(), upsets));
+            }
         }
         if let Some(any) = alarms.into_iter().reduce(|any, alarm| any | alarm) {
             module.output("upset", any, DOC);
@@ -42,17 +41,12 @@ pub(super) fn add_to(design: &mut Design, idle: Option<&str>) {
 ///
 /// The registers come copy by copy. Returns, for each one that was there, whether its copies disagree.
 pub(super) fn triplicate(module: &mut Module, idle: Option<&str>) -> Vec<Expr> {
-    let originals = std::mem::take(&mut module.registers);
+    let originals = module.registers.clone();
     let (mut votes, mut alarms) = (Vec::new(), Vec::new());
     let mut copies: [Vec<Register>; COPIES] = Default::default();
     for original in &originals {
         let (name, width) = (&original.name, original.next.width());
-        let mut next = format!("{name}_next");
-        while originals.iter().any(|it| it.name == next)
-            || module.nets().any(|it| it.name() == Some(&next))
-        {
-            next.push('_');
-        }
+        let next = module.unused_name(format!("{name}_next"));
         let value = Some(original.next.clone());
         module.wires.push(Wire { name: next.clone(), width, value, doc: original.doc.clone() });
         let [a, b, c] = std::array::from_fn(|copy| {

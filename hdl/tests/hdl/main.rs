@@ -1,7 +1,9 @@
 //! The text of the rings' Verilog, and the requests that are refused.
 
+use itertools::{Itertools, iproduct};
+use ringsmith_hdl::netlist::{Direction, Module};
 use ringsmith_hdl::ring::{Options, Ring, Style};
-use ringsmith_sim::ring::{CATALOGUE, MAX_CELLS};
+use ringsmith_sim::ring::{Additions, CATALOGUE, MAX_CELLS, Params, RingModel, RuleFile};
 
 fn ring(name: &str, cells: usize) -> Ring {
     Ring::new(name, cells, None).unwrap()
@@ -82,4 +84,32 @@ fn only_rings_that_survive_any_schedule_get_an_arbiter() {
         offered,
         ["three-bit", "dijkstra-k", "dijkstra-3", "dijkstra-4", "five-state", "beauquier"]
     );
+}
+
+#[test]
+fn no_name_that_the_verilog_uses_can_clash_with_a_variable_of_that_name() {
+    let design = |name: &str, style, arbiter| {
+        let text = format!(
+            "ring r  var x : 0..2  var {name} : bool  token enabled
+             rule a: first && x == left.x -> x := (x + 1) % 3
+             rule b: !first && x != left.x -> x := left.x, {name} := left.{name}"
+        );
+        let model = RingModel::from_rules(&RuleFile::new("r.ring", &text), 3, &Params::new());
+        let model = model.ok()?.with(Additions { arbiter, protect: true, reset: true }).ok()?;
+        Ring::of(&model).design(&styled(style)).ok()
+    };
+    let declared = |module: &Module| {
+        let inputs = module.ports.iter().filter(|it| it.direction == Direction::Input);
+        let names = inputs.map(|it| &it.name).chain(module.wires.iter().map(|it| &it.name));
+        let names = names.chain(module.registers.iter().map(|it| &it.name));
+        names.chain(module.instances.iter().map(|it| &it.name)).cloned().collect_vec()
+    };
+    for (style, arbiter) in iproduct!(Style::ALL, [false, true]) {
+        let usual = design("y", style, arbiter).unwrap();
+        for name in usual.modules.iter().flat_map(declared).unique() {
+            for module in design(&name, style, arbiter).iter().flat_map(|it| &it.modules) {
+                assert_eq!(declared(module).into_iter().duplicates().next(), None, "{name}");
+            }
+        }
+    }
 }

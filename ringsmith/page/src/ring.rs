@@ -140,7 +140,9 @@ impl RingRun {
 
     /// A cell's own clock can always tick, and a client can always ask.
     fn can_move(&self, now: &Moment, cell: usize) -> bool {
-        now.enabled.contains(cell) || self.ring().has_own_clocks() || self.ring().is_arbiter()
+        now.enabled.contains(cell)
+            || self.ring().has_own_clocks()
+            || self.scenario.driver().scheduler().is_none()
     }
 
     fn status(&self, now: &Moment) -> (Standing, String) {

@@ -87,7 +87,7 @@ impl RingModel {
     /// Whether the ports are `req` and `grant` in place of `go` and the ring's outputs.
     ///
     /// This is for what only an arbiter promises. How to run one follows from its
-    /// [`driver`](Self::driver) and its [`frame_layout`](Self::frame_layout).
+    /// [`driver`](Self::driver) and from the roles of its ports.
     pub fn is_arbiter(&self) -> bool {
         self.additions().arbiter
     }

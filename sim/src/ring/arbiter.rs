@@ -5,7 +5,7 @@
 
 use super::cell::Cell;
 use super::interface::Interface;
-use super::{CellInputs, Driver, Field, Goal, Port, RingError, RingModel, Scheduler};
+use super::{CellInputs, Field, Goal, Port, PortRole, RingError, RingModel, Scheduler};
 
 /// The wrapper's own flip-flop, which holds the last clock's grant.
 const GRANTED: Field = Field::bit("granted");
@@ -50,10 +50,8 @@ fn wrap(ring: &Cell) -> Cell {
     let interface = Interface {
         noun: "arbiter",
         fields: [fields.as_slice(), &[GRANTED]].concat(),
-        inputs: [&[Port::bit("req")], &inputs[1..]].concat(),
-        outputs: vec![Port::bit("grant")],
-        own_driver: Some(Driver::Clients),
-        has_early_outputs: true,
+        inputs: [&[Port::bit("req", PortRole::Request)], &inputs[1..]].concat(),
+        outputs: vec![Port::bit("grant", PortRole::Grant)],
     };
     Cell::record(interface, |inputs| {
         let planes = ring.planes();

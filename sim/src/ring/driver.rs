@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{RingModel, Scheduler};
+use super::{PortRole, RingModel, Scheduler};
 
 /// Who decides, in each step, which cells are let move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,10 @@ impl fmt::Display for Driver {
 impl RingModel {
     /// Who drives it in a job that names `scheduler`.
     pub fn driver(&self, scheduler: Scheduler) -> Driver {
-        self.interface().own_driver.unwrap_or(Driver::Scheduler(scheduler))
+        if self.inputs()[0].role == PortRole::Request {
+            Driver::Clients
+        } else {
+            Driver::Scheduler(scheduler)
+        }
     }
 }

@@ -3,8 +3,6 @@
 
 use ringsmith_rules::Algorithm;
 
-use super::Driver;
-
 /// A named register of a cell. It holds a *code*: its value's distance from the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -27,11 +25,30 @@ impl Field {
     }
 }
 
+/// What a [`Port`] is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PortRole {
+    /// Lets an enabled cell move.
+    Go,
+    /// A client asks for the grant.
+    Request,
+    /// How a coin falls.
+    Coin,
+    /// The cell holds a token.
+    Token,
+    /// A client has the grant.
+    Grant,
+    /// An `output` of the rule file.
+    Value,
+}
+
 /// A port of the ring. Cell `i` has `bits` bits of it, from bit `i * bits` up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Port {
     /// The name in the Verilog.
     pub name: &'static str,
+    /// What it is for.
+    pub role: PortRole,
     /// The bits for each cell.
     pub bits: usize,
     /// Whether they are in two's complement.
@@ -40,8 +57,8 @@ pub struct Port {
 
 impl Port {
     /// A port with one bit for each cell.
-    pub const fn bit(name: &'static str) -> Self {
-        Self { name, bits: 1, signed: false }
+    pub(super) const fn bit(name: &'static str, role: PortRole) -> Self {
+        Self { name, role, bits: 1, signed: false }
     }
 
     /// The bits of its bus in the order of planes: bit 0 of every cell, then bit 1, and so on.
@@ -58,10 +75,6 @@ pub(super) struct Interface {
     pub fields: Vec<Field>,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
-    /// Who sets the first input, if no scheduler does.
-    pub own_driver: Option<Driver>,
-    /// Whether the outputs follow the inputs within the clock.
-    pub has_early_outputs: bool,
 }
 
 impl Interface {
@@ -74,16 +87,17 @@ impl Interface {
             values: variable.codes(),
             low: variable.values.low,
         });
-        let inputs = ["go"].into_iter().chain(algorithm.coins.iter().map(|coin| coin.port));
-        let outputs = algorithm.outputs.iter();
-        let outputs = outputs.map(|it| Port { name: it.port, bits: it.bits, signed: it.signed });
+        let coins = algorithm.coins.iter().map(|coin| Port::bit(coin.port, PortRole::Coin));
+        let outputs = algorithm.outputs.iter().enumerate().map(|(place, output)| {
+            let is_token = place == 0 && algorithm.token.is_some();
+            let role = if is_token { PortRole::Token } else { PortRole::Value };
+            Port { name: output.port, role, bits: output.bits, signed: output.signed }
+        });
         Self {
             noun: "ring",
             fields: fields.collect(),
-            inputs: inputs.map(Port::bit).collect(),
+            inputs: [Port::bit("go", PortRole::Go)].into_iter().chain(coins).collect(),
             outputs: outputs.collect(),
-            own_driver: None,
-            has_early_outputs: false,
         }
     }
 }

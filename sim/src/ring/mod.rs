@@ -40,7 +40,7 @@ pub use self::driver::Driver;
 pub use self::error::RingError;
 pub use self::fault::Fault;
 pub use self::identity::{Identity, builtin, with_states};
-pub use self::interface::{Field, Port};
+pub use self::interface::{Field, Port, PortRole};
 pub use self::legality::Legality;
 pub use self::model::RingModel;
 pub use self::protect::{COPIES, copy_name, majority};

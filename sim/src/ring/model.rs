@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use super::cell::Cell;
 use super::interface::Interface;
 use super::{
-    Additions, Algorithm, Field, Legality, Params, Port, RingError, RuleFile, Shown, StateBit,
-    StepProgram, builtin, with_states,
+    Additions, Algorithm, Field, Legality, Params, Port, PortRole, RingError, RuleFile, Shown,
+    StateBit, StepProgram, builtin, with_states,
 };
 use crate::typed;
 
@@ -126,7 +126,7 @@ impl RingModel {
         &self.form.cell
     }
 
-    pub(super) fn interface(&self) -> &Interface {
+    fn interface(&self) -> &Interface {
         &self.cell().interface
     }
 
@@ -153,7 +153,12 @@ impl RingModel {
     /// Whether the outputs follow the inputs within the clock, so that they are worth seeing
     /// before an edge as well as after it.
     pub fn has_early_outputs(&self) -> bool {
-        self.interface().has_early_outputs
+        self.output_plane(PortRole::Grant).is_some()
+    }
+
+    /// The first plane of the output that has this role, counted from the first output's.
+    pub fn output_plane(&self, role: PortRole) -> Option<usize> {
+        self.output_planes().find(|(port, _)| port.role == role).map(|(_, planes)| planes.start)
     }
 
     /// Whether each cell has a clock of its own.
@@ -196,7 +201,7 @@ impl RingModel {
         self.inputs()[0].name
     }
 
-    /// The name of the port that shows the token, in a ring that has one: `token`, or `grant`.
+    /// The name of the first output, which in a ring with a token is `token` or `grant`.
     pub fn output_name(&self) -> &'static str {
         self.outputs().first().map_or("token", |port| port.name)
     }

@@ -1,5 +1,6 @@
 //! The ring models, their runs, the exhaustive search and the views.
 
+mod additions;
 mod arbiter;
 mod check;
 mod lemmas;

@@ -22,7 +22,7 @@ fn packed_steps_equal_cell_by_cell_steps_across_word_boundaries() {
                         planes.flat_map(|plane| plane.words().to_vec()).collect_vec()
                     };
                     let early_grant =
-                        if ring.is_arbiter() { plane(&before.output) } else { Vec::new() };
+                        if ring.has_early_outputs() { plane(&before.output) } else { Vec::new() };
                     let frame = [state.words(), &plane(&after.output), &early_grant].concat();
                     assert_eq!(batch.frame(index), frame, "{ring}, {scheduler}");
                     let one_rule_at_most =

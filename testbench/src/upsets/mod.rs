@@ -16,6 +16,7 @@
 
 mod machine;
 mod order;
+pub mod picture;
 mod probe;
 mod recovery;
 mod relation;

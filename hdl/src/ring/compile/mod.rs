@@ -23,9 +23,9 @@ pub(super) fn cell(algorithm: &Algorithm, for_an_arbiter: bool) -> Module {
         let parts = algorithm.exprs.in_order([value], |expr| algorithm.exprs[expr].operands());
         parts.contains(&algorithm.enabled)
     };
-    let outputs = algorithm.outputs.iter().filter(|it| it.name == "token" || !for_an_arbiter);
-    let (late, early): (Vec<&rules::Output>, Vec<_>) =
-        outputs.partition(|it| it.name != "token" || needs_enabled(it.value));
+    let (token, others) = algorithm.outputs.split_at(usize::from(algorithm.token.is_some()));
+    let (mut late, early): (Vec<_>, Vec<_>) = token.iter().partition(|it| needs_enabled(it.value));
+    late.extend(others.iter().filter(|_| !for_an_arbiter));
     early.into_iter().for_each(|output| compiler.output(output));
     let guards = algorithm.rules.iter().map(|rule| compiler.guard(rule)).collect_vec();
 

@@ -10,11 +10,12 @@ use ringsmith_sim::assumptions::{Assumptions, some_of};
 use ringsmith_sim::files::{OutputFile, OutputFolder};
 use ringsmith_sim::table::Table;
 use ringsmith_testbench::gates::{Block, Level, Roles};
+use ringsmith_testbench::prove::Limits;
 use ringsmith_testbench::tools::{Verilog, ice40};
-use ringsmith_testbench::upsets::{self, Change, Finding, Outcome, Replay, Report, Start};
+use ringsmith_testbench::upsets::{self, Change, Finding, Outcome, Replay, Report, Start, picture};
 use serde_json::{Value, json};
 
-use super::{Args, picture};
+use super::Args;
 use crate::context::{self, Context};
 
 /// After this long, a sample is more use than waiting.
@@ -45,6 +46,34 @@ struct Synthesis {
     before: Option<Outcome>,
 }
 
+impl Synthesis {
+    /// None if `block` was read as it is written.
+    fn of(
+        verilog: &Verilog,
+        block: &Block,
+        roles: &Roles,
+        start: Start,
+        limits: Limits,
+    ) -> Result<Option<Self>> {
+        let Level::Gates(options) = roles.level else { return Ok(None) };
+        let netlist = ice40::synthesize_with(verilog, options)?;
+        let written = Block::read(verilog, &Roles { level: Level::Rtl, ..roles.clone() })?;
+        Ok(Some(Self {
+            netlist: netlist.simulation()?,
+            changes: upsets::changes(&written, block, &netlist.log()?),
+            before: upsets::analyse(&written, start, limits).ok().map(|report| report.worst()),
+        }))
+    }
+
+    fn describe(&self) -> String {
+        let before = self.before.map(|it| format!("\nBefore synthesis, it {}.\n", in_words(it)));
+        before
+            .into_iter()
+            .chain(self.changes.iter().map(|it| format!("{}\n", it.advice())))
+            .collect()
+    }
+}
+
 pub fn run(
     verilog: &Verilog,
     block: &Block,
@@ -60,18 +89,7 @@ pub fn run(
     let start = if options.every_state { Start::Anywhere } else { Start::Normal };
     let limits = args.limits.limits(DEFAULT_TIME);
     let report = upsets::analyse(block, start, limits)?;
-    let synthesis = match roles.level {
-        Level::Rtl => None,
-        Level::Gates(synth_options) => {
-            let netlist = ice40::synthesize_with(verilog, synth_options)?;
-            let written = Block::read(verilog, &Roles { level: Level::Rtl, ..roles.clone() })?;
-            Some(Synthesis {
-                netlist: netlist.simulation()?,
-                changes: upsets::changes(&written, block, &netlist.log()?),
-                before: upsets::analyse(&written, start, limits).ok().map(|report| report.worst()),
-            })
-        }
-    };
+    let synthesis = Synthesis::of(verilog, block, roles, start, limits)?;
 
     let (stage, suffix) =
         synthesis.as_ref().map_or(("", ""), |_| (" after `synth_ice40`", "-gates"));
@@ -113,12 +131,7 @@ pub fn run(
     let mut text =
         format!("{title}\n\n{}\n{}\n", table(block, &report), picture::text(block, &report));
     text += &verdict(&report)?;
-    if let Some(Synthesis { changes, before, .. }) = &synthesis {
-        before.map_or(Ok(()), |before| {
-            writeln!(text, "\nBefore synthesis, it {}.", in_words(before))
-        })?;
-        changes.iter().try_for_each(|change| writeln!(text, "{}", change.advice()))?;
-    }
+    text.extend(synthesis.as_ref().map(Synthesis::describe));
     text += &saving;
     context.conclude(summary, text, &assumptions(block, roles))?;
     Ok(context::Outcome::passed_if(worst.worst_clocks().is_some()))

@@ -1,7 +1,7 @@
 //! The `upsets` verb.
 
 mod exact;
-mod picture;
+
 mod sampled;
 
 use std::path::PathBuf;

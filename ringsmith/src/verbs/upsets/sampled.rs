@@ -7,8 +7,9 @@ use ringsmith_testbench::campaign::{
 };
 use ringsmith_testbench::gates::Block;
 use ringsmith_testbench::tools::Verilog;
+use ringsmith_testbench::upsets::picture;
 
-use super::{Args, picture};
+use super::Args;
 use crate::context::{Context, Outcome};
 use crate::options::results::ResultOptions;
 use crate::options::run::DEFAULT_SEED;

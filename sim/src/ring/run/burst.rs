@@ -39,11 +39,13 @@ pub(super) fn take(
         inputs[done..][..taken].copy_from_slice(&memory[drawn..][..taken]);
         frames[done * frame_words..][..taken * frame_words]
             .copy_from_slice(&memory[logged..][..taken * frame_words]);
-        let mut so_far = *tally;
-        for step in 0..taken {
-            so_far.step(judge.is_legal(&memory[counted + step * counts..], 1));
+        if judge.passes_all(&memory[counted..][..taken * counts]) {
+            tally.steps += taken as u64;
+        } else {
+            (0..taken)
+                .for_each(|step| tally.step(judge.is_legal(&memory[counted + step * counts..], 1)));
         }
-        (*tally, done) = (so_far, done + taken);
+        done += taken;
         if taken < asked {
             // The draws that were not used must be left to the steps that follow.
             *random = draw(scenario.scheduler, all, random, &mut memory[drawn..][..taken]);

@@ -3,6 +3,7 @@
 //! `go` is random on cells that cannot move, or hardware that ignored its guard would pass.
 //! Saved scenarios depend on the order of the draws here: changing it needs a new format version.
 
+use itertools::Itertools;
 use rand::RngCore;
 
 use ringsmith_rules::Coin;
@@ -123,8 +124,15 @@ pub(super) fn toss(coin: &Coin, cells: &[u64], random: &mut impl RngCore, fallen
 /// One member of a non-empty set, each as likely as any other, as its word and its mask there.
 #[inline(always)]
 fn one_of(words: usize, set: impl Fn(usize) -> u64, random: &mut impl RngCore) -> (usize, u64) {
+    let draw = random.next_u64();
+    // A legal ring often leaves no choice, and counting is slow.
+    if let Ok(word) = (0..words).filter(|&word| set(word) != 0).exactly_one()
+        && set(word) & (set(word) - 1) == 0
+    {
+        return (word, set(word));
+    }
     let members: u64 = (0..words).map(|word| u64::from(set(word).count_ones())).sum();
-    let mut skip = ((u128::from(random.next_u64()) * u128::from(members)) >> 64) as u32;
+    let mut skip = ((u128::from(draw) * u128::from(members)) >> 64) as u32;
     let mut word = 0;
     while word + 1 < words && skip >= set(word).count_ones() {
         skip -= set(word).count_ones();

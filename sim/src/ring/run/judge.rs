@@ -15,6 +15,17 @@ impl<'a> Judge<'a> {
         Self { legality, by_few: legality.by_none_one_or_several() }
     }
 
+    /// Whether it is quick to see that all these states of a ring of one word are legal.
+    #[inline(always)]
+    pub fn passes_all(&self, counted: &[u64]) -> bool {
+        let (mut none, mut several) = (false, 0);
+        for &cells in counted {
+            none |= cells == 0;
+            several |= cells & cells.wrapping_sub(1);
+        }
+        self.by_few.is_some_and(|[_, one, _]| one) && !none && several == 0
+    }
+
     /// `counted` has a plane of `words` words for each thing that is counted.
     #[inline(always)]
     pub fn is_legal(&self, counted: &[u64], words: usize) -> bool {
@@ -28,10 +39,9 @@ impl<'a> Judge<'a> {
 /// The number of cells in a plane, or 2 if there are more.
 #[inline(always)]
 pub(super) fn count_to_two(plane: &[u64]) -> usize {
-    match *plane {
-        [cells] => usize::from(cells != 0) + usize::from(cells & cells.wrapping_sub(1) != 0),
-        _ => count(plane).min(2),
-    }
+    let occupied = plane.iter().filter(|&&cells| cells != 0).count();
+    let seconds = plane.iter().fold(0, |any, cells| any | cells & cells.wrapping_sub(1));
+    (occupied + usize::from(seconds != 0)).min(2)
 }
 
 #[inline(always)]

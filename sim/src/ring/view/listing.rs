@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Moment;
 use super::moment::values_width;
-use crate::ring::{RingModel, Summary};
+use crate::ring::{PortRole, RingModel, Summary};
 
 /// The room kept at the end of a line for remarks.
 const REMARK_WIDTH: usize = 16;
@@ -74,7 +74,7 @@ impl Listing {
             (two_kinds || !self.ring.has_token(), "* enabled"),
             (!two_kinds && self.ring.has_token(), "* token"),
             (!self.ring.algorithm().transits.is_empty(), "~ token in flight"),
-            (self.ring.is_arbiter(), "G granted"),
+            (self.ring.output_plane(PortRole::Grant).is_some(), "G granted"),
             (two_kinds && roomy, rules.as_str()),
             (!two_kinds && roomy, "> moves"),
             (

@@ -6,7 +6,7 @@ use std::ops::Range;
 use ringsmith_rules::Variable;
 
 use super::Window;
-use crate::ring::{Batch, CellSet, Fault, RingModel, State, Stimulus};
+use crate::ring::{Batch, CellSet, Fault, PortRole, RingModel, State, Stimulus};
 
 /// A state, and what happens in the step that starts from it.
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl Moment {
         if stimulus.is_none() {
             survey.fired.clear();
         }
-        let transits = &survey.transits;
+        let (transits, grant) = (&survey.transits, ring.output_plane(PortRole::Grant));
         let in_flight = |word| transits.iter().fold(0, |any, it| any | it.words()[word]);
         Self {
             step,
@@ -59,7 +59,7 @@ impl Moment {
             collisions: CellSet::empty(n),
             fired: survey.fired,
             kinds: ring.algorithm().kind.map(|_| survey.kind),
-            grants: if ring.is_arbiter() { survey.outputs.remove(0) } else { CellSet::empty(n) },
+            grants: grant.map_or(CellSet::empty(n), |plane| survey.outputs.swap_remove(plane)),
             ring: ring.clone(),
             votes: ring.is_protected().then(|| ring.votes(&state)),
             state,

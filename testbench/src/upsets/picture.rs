@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 use ringsmith_sim::plot::{Tile, Tiles};
-use ringsmith_testbench::campaign::Exposure;
-use ringsmith_testbench::gates::Block;
-use ringsmith_testbench::upsets::{Finding, Outcome, Report};
+
+use super::{Finding, Outcome, Report};
+use crate::campaign::Exposure;
+use crate::gates::Block;
 
 /// Each kind of flip-flop, worst first: its letter, its colour and its meaning.
 const KINDS: [(char, &str, &str); 5] = [
