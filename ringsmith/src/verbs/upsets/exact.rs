@@ -204,10 +204,16 @@ fn verdict(report: &Report) -> Result<String> {
             format!("recovers: whatever the inputs, it {}", in_words(worst))
         }
         _ => format!(
-            "fails: of {all} flip-flops, an upset can lock it up in {locking}, and linger in {lingering}"
+            "fails: of {all} flip-flops, {locking} can lock it up and {lingering} can linger"
         ),
     };
-    writeln!(text, "\nThe outputs never show an upset of {masked} of the {all} flip-flops.")?;
+    text.push('\n');
+    if masked > 0 {
+        writeln!(
+            text,
+            "Upsets are masked in {masked} of the {all} flip-flops: no output ever shows them."
+        )?;
+    }
     if let Some((outcome, _)) = &report.from_anywhere {
         writeln!(text, "From any state at all, it {}.", in_words(*outcome))?;
     }
