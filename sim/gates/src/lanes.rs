@@ -60,11 +60,13 @@ impl<L: Lanes> Counter<L> {
 
     /// Adds one in the lanes where `carry` is true.
     pub fn add(&mut self, mut carry: L) {
-        let (top, lower) = self.0.split_last_mut().expect("a counter has a bit");
-        for bit in lower {
-            (*bit, carry) = (*bit ^ carry, *bit & carry);
+        // A bit just below the top would be cleared only as the top is set, so it too may stay set.
+        // A count to two then has no XOR, whose polarity can alternate along a ring.
+        let toggling = self.0.len().saturating_sub(2);
+        for (place, bit) in self.0.iter_mut().enumerate() {
+            (*bit, carry) =
+                (if place < toggling { *bit ^ carry } else { *bit | carry }, *bit & carry);
         }
-        *top = *top | carry;
     }
 
     /// Its bits, least significant first.

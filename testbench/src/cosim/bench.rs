@@ -2,8 +2,9 @@
 //!
 //! Verilator evaluates all logic that depends on an input or on a writable variable anew before
 //! each clock edge, rising or falling, which makes three passes over a chain in every step. So the
-//! chain goes, unchanged, inside a bench that holds `go` in a register and reaches the flip-flops by
-//! their hierarchical names. That leaves one pass.
+//! chain goes, unchanged, inside a bench that holds its inputs in registers and reaches the
+//! flip-flops by their hierarchical names. That leaves one pass. The bench has an array for each
+//! plane, with an element for each cell, so that the pass rolls up into loops over the cells.
 
 use itertools::Itertools;
 use ringsmith_sim::bits;
@@ -12,69 +13,65 @@ use ringsmith_sim::ring::{Additions, Fault, RingModel, State, StateBit};
 use super::{CosimError, Device};
 use crate::hardware::Hardware;
 use crate::tools::{StatePath, Verilog};
-use crate::verilator::{Bus, Cycle, Model, Signal};
+use crate::verilator::{Bus, Cycle, Effort, Model, Options, Signal};
 
-/// Whether the ring has just the ports that the bench knows: one clock, `go` and `token`.
+/// Whether the ring has one clock and no reset, and its outputs are made from the state alone.
 pub(super) fn fits(ring: &RingModel) -> bool {
-    let has_only_a_token =
-        matches!(ring.outputs(), [port] if port.name == "token" && port.bits == 1);
-    let has_only_go = ring.inputs().len() == 1 && !ring.has_own_clocks();
-    has_only_a_token && has_only_go && ring.additions() == Additions::default()
+    !ring.has_own_clocks() && ring.additions() == Additions::default()
 }
 
-/// The hardware inside its bench. The state comes and goes through a port for each word of a
-/// plane, because Verilator is slow to assemble wider vectors from single bits.
+pub(super) fn options() -> Options {
+    Options::default().public("*_bench", "plane_*").rolled().effort(Effort::FastRun)
+}
+
+/// The hardware inside its bench.
 pub(super) fn wrap(hardware: &Hardware, path: &StatePath) -> Verilog {
-    let (ring, top) = (hardware.ring(), hardware.verilog().top());
-    let (mut ports, mut reads, mut deposits) = (String::new(), String::new(), String::new());
-    for (field, planes) in ring.field_planes() {
-        let register = |cell| {
-            let lowest = StateBit { cell, plane: planes.start, field, position: 0 };
-            format!("ring.{}", path.expand(lowest))
-        };
-        for (bit, plane) in planes.clone().enumerate() {
-            let select = if field.bits > 1 { format!("[{bit}]") } else { String::new() };
-            for (word, cells) in (0..ring.n()).chunks(64).into_iter().enumerate() {
-                let bits = cells.map(|cell| register(cell) + &select).collect_vec();
-                let (name, last) = (format!("{plane}_{word}"), bits.len() - 1);
-                ports +=
-                    &format!("  input [{last}:0] new_{name}, output [{last}:0] state_{name},\n");
-                reads += &format!("  assign state_{name} =\n{};\n", gathered(&bits));
-            }
-        }
-        for cell in 0..ring.n() {
-            let mut bits = planes
-                .clone()
-                .rev()
-                .map(|plane| format!("new_{plane}_{}[{}]", cell / 64, cell % 64));
-            deposits += &format!("    {} <= {{{}}};\n", register(cell), bits.join(", "));
-        }
+    let (ring, top, n) = (hardware.ring(), hardware.verilog().top(), hardware.ring().n());
+    let mut lines = vec![format!("module {top}_bench (input clk, input deposit, input prime);")];
+    for (role, planes) in [
+        ("input", ring.inputs().len()),
+        ("deposit", ring.planes()),
+        ("frame", ring.planes() + ring.output_bits()),
+    ] {
+        let kind = if role == "frame" { "wire" } else { "reg" };
+        lines.extend((0..planes).map(|plane| format!("{kind} plane_{role}_{plane} [{n}];")));
     }
-    let last = ring.n() - 1;
-    let text = format!(
-        "module {top}_bench (
-{ports}  input clk, input deposit, input prime, input [{last}:0] next_go, output [{last}:0] token
-);
-  reg [{last}:0] go;
-  {top} ring (.clk(clk), .go(go), .token(token));
-  always @(posedge clk or posedge prime) go <= next_go;
-  always @(posedge deposit) begin
-{deposits}  end
-{reads}endmodule
-"
-    );
-    hardware.verilog().clone().wrapped(&format!("{top}_bench"), text)
-}
 
-/// Bits as a number, lowest first. Doubling and adding takes one instruction a bit, where the shift
-/// and OR of a concatenation take two. Short runs keep the chain of dependent ones short.
-fn gathered(bits: &[String]) -> String {
-    const RUN: usize = 16;
-    let sum = |run: &[String]| {
-        run.iter().rfold("64'd0".to_owned(), |above, bit| format!("(({above} << 1) + 64'({bit}))"))
-    };
-    let runs = bits.chunks(RUN).zip((0..).step_by(RUN));
-    runs.map(|(run, lowest)| format!("({} << {lowest})", sum(run))).join(" |\n")
+    let ports = ring.inputs().iter().chain(ring.outputs());
+    lines.extend(ports.clone().map(|it| format!("wire [{}:0] bus_{};", n * it.bits - 1, it.name)));
+    let connections = ports.map(|port| format!(", .{0}(bus_{0})", port.name)).join("");
+    lines.push(format!("{top} ring (.clk(clk){connections});"));
+
+    lines.push(format!("for (genvar i = 0; i < {n}; i++) begin : each"));
+    lines.extend(ring.inputs().iter().enumerate().map(|(plane, port)| {
+        format!(
+            "reg held_{plane};
+             always @(posedge clk or posedge prime) held_{plane} <= plane_input_{plane}[i];
+             assign bus_{}[i] = held_{plane};",
+            port.name
+        )
+    }));
+    let output_bits = ring.outputs().iter().flat_map(|it| (0..it.bits).map(move |bit| (it, bit)));
+    lines.extend(output_bits.zip(ring.planes()..).map(|((port, bit), plane)| {
+        format!("assign plane_frame_{plane}[i] = bus_{}[i * {} + {bit}];", port.name, port.bits)
+    }));
+    lines.push("end".to_owned());
+
+    let mut deposits = Vec::new();
+    for ((field, planes), cell) in
+        ring.field_planes().collect_vec().into_iter().cartesian_product(0..n)
+    {
+        let register = path.expand(StateBit { cell, plane: planes.start, field, position: 0 });
+        let bits =
+            |role| planes.clone().rev().map(|it| format!("plane_{role}_{it}[{cell}]")).join(", ");
+        lines.push(format!("assign {{{}}} = ring.{register};", bits("frame")));
+        deposits.push(format!("ring.{register} <= {{{}}};", bits("deposit")));
+    }
+    lines.push(format!(
+        "always @(posedge deposit) begin\n{}\nend\nendmodule\n",
+        deposits.join("\n")
+    ));
+    hardware.verilog().clone().wrapped(&format!("{top}_bench"), lines.join("\n"))
 }
 
 /// One powered instance of the bench.
@@ -85,28 +82,26 @@ pub(super) struct Bench<'a> {
     new_state: Bus,
     /// A rising edge here copies `new_state` into the flip-flops.
     deposit: Signal,
-    /// A rising edge here sets `go` without clocking the ring.
+    /// A rising edge here sets the inputs without clocking the ring.
     prime: Signal,
     is_fresh: bool,
 }
 
 impl<'a> Bench<'a> {
     pub(super) fn new(model: Model, ring: &'a RingModel) -> Result<Self, CosimError> {
-        let words = |prefix: &str| -> Result<Vec<[Signal; 1]>, CosimError> {
-            let words = (0..ring.planes()).cartesian_product(0..ring.plane_words());
-            words
-                .map(|(plane, word)| Ok([model.port(&format!("{prefix}_{plane}_{word}"))?]))
-                .collect()
+        let bus = |role: &str, planes: usize| -> Result<Bus, CosimError> {
+            let planes = (0..planes).map(|plane| model.array(&format!("plane_{role}_{plane}")));
+            Ok(model.bus(planes.collect::<Result<Vec<_>, _>>()?))
         };
         let cycle = Cycle {
             clock: model.rising_clock("clk")?,
-            inputs: model.bus([[model.port("next_go")?]]),
-            outputs: model.bus(words("state")?.into_iter().chain([[model.port("token")?]])),
+            inputs: bus("input", ring.inputs().len())?,
+            outputs: bus("frame", ring.planes() + ring.output_bits())?,
             before_edge: None,
         };
         let (deposit, prime) = (model.port("deposit")?, model.port("prime")?);
         Ok(Self {
-            new_state: model.bus(words("new")?),
+            new_state: bus("deposit", ring.planes())?,
             model,
             ring,
             cycle,
@@ -123,8 +118,8 @@ impl<'a> Bench<'a> {
         })
     }
 
-    fn set_go(&mut self, go: &[u64]) -> Result<(), CosimError> {
-        self.model.write(&self.cycle.inputs, go);
+    fn set_inputs(&mut self, inputs: &[u64]) -> Result<(), CosimError> {
+        self.model.write(&self.cycle.inputs, inputs);
         self.pulse(self.prime)
     }
 
@@ -151,16 +146,16 @@ impl Device for Bench<'_> {
     }
 
     fn read(&mut self, frame: &mut [u64]) -> Result<(), CosimError> {
-        self.set_go(&vec![0; self.ring.plane_words()])?;
+        self.set_inputs(&vec![0; self.ring.input_words()])?;
         self.model.read(&self.cycle.outputs, frame);
         Ok(())
     }
 
-    /// Each edge also takes in the next step's `go`, so the inputs run one step ahead.
+    /// Each edge also takes in the next step's inputs, so they run one step ahead.
     fn run(&mut self, steps: usize, inputs: &[u64], frames: &mut [u64]) -> Result<(), CosimError> {
         let Some(last) = steps.checked_sub(1) else { return Ok(()) };
         let (input_words, frame_words) = (self.ring.input_words(), self.ring.frame_words());
-        self.set_go(inputs)?;
+        self.set_inputs(inputs)?;
         self.model.run(&self.cycle, last, &inputs[input_words..], frames)?;
         Ok(self.model.run(
             &self.cycle,

@@ -26,8 +26,6 @@ const CHAIN_LIMIT: Limit = Limit {
 /// The largest iCE40 has this many flip-flops.
 const GATES_LIMIT: Limit =
     Limit { form: "gates", cells: 2048, flip_flops: 7680, advice: "the RTL can be larger" };
-/// A larger chain outgrows the processor's cache of instructions, however well it is compiled.
-const SMALL_CHAIN_BITS: usize = 384;
 /// How many short runs a user's ports and state path are tried with.
 const TRIALS: u64 = 8;
 /// The declaration of a vector whose range starts at 0, such as `[0:N-1] go`.
@@ -52,13 +50,7 @@ impl Simulator {
             (Some(Style::Vector), _) => in_place(public(hardware, &[]).effort(Effort::FastRun)),
             _ if !bench::fits(ring) => in_place(public(hardware, &[])),
             (Some(Style::Chain), Some(path)) => {
-                let options = match ring.n() * ring.planes() {
-                    ..=SMALL_CHAIN_BITS => {
-                        Options::default().whole_functions().effort(Effort::FastRun)
-                    }
-                    _ => Options::default(),
-                };
-                let build = verilator::build(&bench::wrap(hardware, path), &options)?;
+                let build = verilator::build(&bench::wrap(hardware, path), &bench::options())?;
                 Ok(Self::new(hardware, build, Access::ThroughBench))
             }
         }

@@ -57,9 +57,10 @@ impl<'a> Verilated<'a> {
         });
         let bus = |port: &[Signal]| model.bus([port.iter().copied()]);
         // Our own outputs are made from the state alone.
-        let early = (!ring.is_arbiter() && hardware.style().is_none()).then(EarlyOutputs::default);
+        let early =
+            (!ring.has_early_outputs() && hardware.style().is_none()).then(EarlyOutputs::default);
         let before_edge =
-            (ring.is_arbiter() || early.is_some()).then(|| model.bus(ports.outputs.clone()));
+            (ring.has_early_outputs() || early.is_some()).then(|| model.bus(ports.outputs.clone()));
         let clock = match (ring.has_own_clocks(), &before_edge) {
             (true, _) => Clock::Chosen(bus(&ports.clock)),
             (false, Some(_)) => Clock::Every(bus(&ports.clock)),

@@ -5,13 +5,13 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use itertools::Itertools;
-use ringsmith_sim::files::IoContext;
 use verilator_sys::glue;
 
 use super::Effort;
+use super::generated::Generated;
 use crate::tools::cache::{self, Key};
 use crate::tools::{Tool, ToolError};
 
@@ -28,7 +28,7 @@ const FLAGS: &[&str] = &[
     "-DVM_SC=0",
     "-DVM_TRACE=0",
     // Wide loads of flags that were just stored one by one stall the processor.
-    "-fno-tree-vectorize",
+    "-fno-tree-slp-vectorize",
 ];
 
 const RUNTIME_FILES: [&str; 4] =
@@ -65,12 +65,13 @@ pub fn add_settings(key: Key, effort: Effort) -> Result<Key, ToolError> {
 pub fn build(
     folder: &Path,
     kit: &Path,
+    code: &Generated,
     effort: Effort,
     limits_loops: bool,
     output: &Path,
 ) -> Result<(), ToolError> {
     write_glue(folder)?;
-    let mut units = plan(folder, effort)?;
+    let mut units = plan(code, effort);
     if limits_loops {
         units.iter_mut().for_each(|unit| unit.files.insert(0, glue::LOOP_LIMIT.into()));
     }
@@ -105,24 +106,18 @@ fn write_glue(folder: &Path) -> Result<(), ToolError> {
 }
 
 /// Shares the generated files among the cores. Code that runs only once is not optimized.
-fn plan(folder: &Path, effort: Effort) -> Result<Vec<Unit>, ToolError> {
+fn plan(code: &Generated, effort: Effort) -> Vec<Unit> {
     let mut files = vec![("model.cpp".to_owned(), 0)];
-    for file in fs::read_dir(folder).cannot("read", folder)? {
-        let file = file.cannot("read", folder)?;
-        let name = file.file_name().to_string_lossy().into_owned();
-        if name.starts_with(glue::CLASS) && name.ends_with(".cpp") {
-            files.push((name, file.metadata().cannot("read", file.path())?.len()));
-        }
-    }
+    files.extend(code.sources.iter().map(|(name, text)| (name.clone(), text.len() as u64)));
     files.sort();
     if total_bytes(&files) < BYTES_WORTH_A_COMPILER / 4 {
-        return Ok(share("all", files, effort));
+        return share("all", files, effort);
     }
     let runs_once = |name: &str| name.contains("__Slow") || name.contains("__Syms");
     let (slow, fast) = files.into_iter().partition(|(name, _)| runs_once(name));
     let mut units = share("fast", fast, effort);
     units.extend(share("slow", slow, Effort::QuickBuild));
-    Ok(units)
+    units
 }
 
 fn share(label: &str, files: Vec<(String, u64)>, effort: Effort) -> Vec<Unit> {

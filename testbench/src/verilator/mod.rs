@@ -24,8 +24,11 @@
 //! # Ok::<(), ringsmith_testbench::tools::ToolError>(())
 //! ```
 
+mod arrays;
 mod cxx;
 mod generated;
+mod loops;
+mod survey;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -39,7 +42,8 @@ use ringsmith_sim::progress::Progress;
 use verilator_sys::glue;
 pub use verilator_sys::{Bus, Clock, Cycle, Direction, Library, Model, PowerOn, Signal, Variable};
 
-pub use self::generated::Survey;
+use self::generated::Generated;
+pub use self::survey::Survey;
 use crate::tools::cache::{self, Key};
 use crate::tools::{Tool, ToolError, Verilog};
 
@@ -64,7 +68,7 @@ const ARGUMENTS: &[&str] = &[
 
 /// An iCE40 powers on as zeros, and our own Verilog leaves nothing else undefined.
 const FOR_OUR_VERILOG: &[&str] = &["--x-initial", "0", "--x-assign", "0"];
-/// The user's own checks apply, and [`generated`] decides which values are random.
+/// The user's own checks apply, and [`survey`] decides which values are random.
 const FOR_USERS_VERILOG: &[&str] = &[
     "--x-initial",
     "unique",
@@ -74,6 +78,12 @@ const FOR_USERS_VERILOG: &[&str] = &[
     "-Werror-USERERROR",
     "-Werror-USERFATAL",
 ];
+
+const UNROLLED: &[&str] = &["--output-split-cfuncs", "500"];
+/// A loop ends where its function does, and cannot reach into a module or a table.
+const ROLLED: &[&str] = &["--output-split-cfuncs", "20000", "--inline-mult", "0", "-fno-table"];
+/// So much code is left only if it would not roll up, and takes minutes to optimize fully.
+const MOST_ROLLED_BYTES: usize = 500_000;
 
 /// How hard the C++ compiler works on a design.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,7 +103,7 @@ pub enum Effort {
 pub struct Options {
     public: BTreeSet<(String, String)>,
     is_all_public: bool,
-    has_whole_functions: bool,
+    is_rolled: bool,
     effort: Effort,
 }
 
@@ -112,10 +122,10 @@ impl Options {
         self
     }
 
-    /// Leaves long functions in one piece, so that values stay in registers from one part to the
-    /// next. The compiler's time grows faster than a function's length, so this suits small designs.
-    pub fn whole_functions(mut self) -> Self {
-        self.has_whole_functions = true;
+    /// Runs the instances of an array in loops, which the compiler can vectorize. That needs each
+    /// instance's inputs and outputs to be variables of their own, and not bits of a wide one.
+    pub(crate) fn rolled(mut self) -> Self {
+        self.is_rolled = true;
         self
     }
 
@@ -127,9 +137,9 @@ impl Options {
 
     fn arguments(&self, design: &Verilog) -> impl Iterator<Item = &'static str> + use<> {
         let undefined = if design.is_users() { FOR_USERS_VERILOG } else { FOR_OUR_VERILOG };
-        let fixed = ARGUMENTS.iter().chain(undefined).copied();
-        let split = ["--output-split-cfuncs", if self.has_whole_functions { "0" } else { "500" }];
-        fixed.chain(split).chain(self.is_all_public.then_some("--public-flat-rw"))
+        let form = if self.is_rolled { ROLLED } else { UNROLLED };
+        let fixed = ARGUMENTS.iter().chain(undefined).chain(form).copied();
+        fixed.chain(self.is_all_public.then_some("--public-flat-rw"))
     }
 
     fn configuration(&self) -> String {
@@ -170,25 +180,7 @@ pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError
 pub fn build(design: &Verilog, options: &Options) -> Result<Build, ToolError> {
     let key = Key::new("verilator").with_tool(Tool::Verilator)?.with_all(options.arguments(design));
     let key = cxx::add_settings(key, options.effort)?.with(options.configuration());
-    let entry = design.add_to(key).folder(|folder| {
-        let _progress = Progress::new(format!("compiling {}", design.top()), None);
-        let work = folder.join("work");
-        fs::create_dir(&work).cannot("make", &work)?;
-        let kit = verilate(&work, design, options)?;
-        let mut survey = Survey::default();
-        if design.is_users() {
-            survey =
-                generated::prepare(&work, &cache::read(&work, &format!("{}.h", glue::CLASS))?)?;
-        }
-        cache::write(
-            folder,
-            SURVEY,
-            serde_json::json!([survey, design.assumptions(&work)]).to_string(),
-        )?;
-        cache::depend_on(folder, cache::outside_files(&work))?;
-        cxx::build(&work, &kit, options.effort, design.is_users(), &folder.join(LIBRARY))?;
-        Ok(fs::remove_dir_all(&work).cannot("remove", &work)?)
-    })?;
+    let entry = design.add_to(key).folder(|folder| build_in(folder, design, options))?;
     let (survey, assumptions) = serde_json::from_str(&cache::read(&entry, SURVEY)?)
         .map_err(std::io::Error::from)
         .cannot("read", entry.join(SURVEY))?;
@@ -198,6 +190,32 @@ pub fn build(design: &Verilog, options: &Options) -> Result<Build, ToolError> {
     let outside = cache::outside_files(&entry).into_iter().filter_map(|file| fs::read(file).ok());
     let outside_digest = Key::new("outside").with_all(outside).digest();
     Ok(Build { library, survey, assumptions, outside_digest })
+}
+
+/// Fills a cache entry.
+fn build_in(folder: &Path, design: &Verilog, options: &Options) -> Result<(), ToolError> {
+    let _progress = Progress::new(format!("compiling {}", design.top()), None);
+    let work = folder.join("work");
+    fs::create_dir(&work).cannot("make", &work)?;
+    let kit = verilate(&work, design, options)?;
+
+    let (mut code, mut effort) = (Generated::read(&work)?, options.effort);
+    let survey = if design.is_users() { survey::fill_undefined(&mut code) } else { Survey::default() };
+    code.tell_arrays_from_vectors();
+    if options.is_rolled {
+        arrays::gather_instances(&mut code);
+        code.rewrite(loops::roll);
+        if code.texts().map(str::len).sum::<usize>() > MOST_ROLLED_BYTES {
+            effort = Effort::Balanced;
+        }
+    }
+    code.write(&work)?;
+
+    let findings = serde_json::json!([survey, design.assumptions(&work)]);
+    cache::write(folder, SURVEY, findings.to_string())?;
+    cache::depend_on(folder, cache::outside_files(&work))?;
+    cxx::build(&work, &kit, &code, effort, design.is_users(), &folder.join(LIBRARY))?;
+    Ok(fs::remove_dir_all(&work).cannot("remove", &work)?)
 }
 
 /// Fills `folder` with a design's C++, and returns the folder of Verilator's own headers.
@@ -214,10 +232,7 @@ fn verilate(folder: &Path, design: &Verilog, options: &Options) -> Result<PathBu
             .in_folder(folder)
             .run()
     })?;
-    let generated = |ending| cache::read(folder, &format!("{}{ending}", glue::CLASS));
-    let facts = glue::facts(&generated(".h")?, &generated(".cpp")?, &generated("___024root.h")?);
-    cache::write(folder, "facts.h", facts)?;
-    let makefile = generated(".mk")?;
+    let makefile = cache::read(folder, &format!("{}.mk", glue::CLASS))?;
     let root = makefile.lines().find_map(|line| line.strip_prefix("VERILATOR_ROOT = "));
     let root = root.ok_or_else(|| ToolError::Failed {
         tool: Tool::Verilator,

@@ -63,6 +63,18 @@ fn faults_in_the_cell_are_caught_under_every_scheduler() {
 }
 
 #[test]
+fn a_fault_in_one_cell_is_not_lost_in_the_loop_over_its_neighbours() {
+    for (from, to) in [
+        (".go     (go)", ".go     (go & ~(67'd1 << 40))"),
+        ("{e[65:0], e[66]}", "{e[65:40], e[38], e[38:0], e[66]}"),
+    ] {
+        let simulator = planted(&ring("three-bit", 67), Style::Chain, from, to);
+        let mismatch = mismatch(&simulator, Distributed, 1000).expect(to);
+        assert!(mismatch.to_string().contains("cell 40,"), "{mismatch}");
+    }
+}
+
+#[test]
 fn a_cell_that_ignores_go_is_caught_wherever_go_can_be_low() {
     let ring = ring("three-bit", 5);
     let simulator = planted(&ring, Style::Vector, "moves = go & enabled", "moves = enabled");

@@ -19,6 +19,13 @@ fn every_chain_agrees_from_random_states_and_after_faults() {
 }
 
 #[test]
+fn chains_agree_across_a_word_boundary() {
+    for design in ["three-bit", "dijkstra-k", "huang", "herman"] {
+        agrees(&simulator(&ring(design, 67), Style::Chain), 10, 2000);
+    }
+}
+
+#[test]
 fn every_vector_agrees_across_a_word_boundary() {
     for ring in CATALOGUE.iter().map(|about| ring(about.name, 67)) {
         if !ring.has_own_clocks() {

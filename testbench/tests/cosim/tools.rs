@@ -57,6 +57,15 @@ fn an_offered_parameter_is_set_only_where_the_top_has_it() {
 }
 
 #[test]
+fn a_nul_in_a_source_is_refused_with_its_line() {
+    let folder = awkward_folder();
+    let file = folder.path().join("top.v");
+    fs::write(&file, "module top;\n// \0\nendmodule\n").unwrap();
+    let error = Verilog::read("top", &[&file], &[], &[]).unwrap_err().to_string();
+    assert!(error.contains("top.v:2: the Verilog has a NUL"), "{error}");
+}
+
+#[test]
 fn errors_name_the_users_file_and_line() {
     let folder = awkward_folder();
     let path = folder.path().join("broken.v");

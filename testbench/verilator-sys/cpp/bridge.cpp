@@ -36,6 +36,18 @@ bool is_bits(VerilatedVarType type) {
            || type == VLVT_WDATA;
 }
 
+// Returns null, or the reason why the model stopped.
+template <typename Work>
+const char* catching(Instance* instance, Work work) {
+    try {
+        work();
+        return nullptr;
+    } catch (const std::exception& error) {
+        instance->failure = error.what();
+        return instance->failure.c_str();
+    }
+}
+
 }  // namespace
 
 void vl_finish(const char* file, int line, const char*) { halt(file, line, "$finish"); }
@@ -84,15 +96,13 @@ EXPORT void verilator_sys_destroy(Instance* instance) {
     delete instance;
 }
 
-// Returns null, or the reason why the model stopped.
 EXPORT const char* verilator_sys_evaluate(Instance* instance) {
-    try {
-        std::exchange(instance->evaluate, evaluate_model)(instance->model);
-        return nullptr;
-    } catch (const std::exception& error) {
-        instance->failure = error.what();
-        return instance->failure.c_str();
-    }
+    const auto evaluate = std::exchange(instance->evaluate, evaluate_model);
+    return catching(instance, [&] { evaluate(instance->model); });
+}
+
+EXPORT const char* verilator_sys_run(Instance* instance, const RisingCycles* cycles) {
+    return catching(instance, [&] { run_model(instance->model, *cycles); });
 }
 
 EXPORT void verilator_sys_describe(Instance* instance, Visitor visit, void* visitor) {

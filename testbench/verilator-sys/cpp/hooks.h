@@ -9,6 +9,9 @@
 #define VL_USER_STOP
 #define VL_USER_FATAL
 
+// Our vl_fatal throws. Told so, the compiler folds much of the scheduler away.
+[[noreturn]] void VL_FATAL_MT(const char*, int, const char*, const char*);
+
 // Standard output belongs to the host program, so $display goes to standard error.
 #define VL_PRINTF(...) std::fprintf(stderr, __VA_ARGS__)
 #define VL_VPRINTF(format, arguments) std::vfprintf(stderr, format, arguments)

@@ -1,4 +1,6 @@
 // The part of the binding that is compiled with each model.
+#include <cstring>
+
 #include "Vmodel.h"
 #include "Vmodel___024root.h"
 #include "bridge.h"
@@ -39,6 +41,33 @@ void evaluate_model(Vmodel* model) {
 #else
     model->eval();
 #endif
+}
+
+// The cycles are a copy, which no store into the model can change.
+template <typename Integer>
+static void run_sized(Vmodel* model, RisingCycles cycles) {
+    for (; cycles.count > 0; --cycles.count) {
+        for (const Piece& input : cycles.inputs) {
+            const Integer value = *cycles.input_words++ & input.mask;
+            std::memcpy(input.address, &value, sizeof value);
+        }
+        for (const Piece& level : cycles.last_levels) *static_cast<uint8_t*>(level.address) = 0;
+        evaluate_model(model);
+        for (const Piece& output : cycles.outputs) {
+            Integer value;
+            std::memcpy(&value, output.address, sizeof value);
+            *cycles.output_words++ = value;
+        }
+    }
+}
+
+void run_model(Vmodel* model, const RisingCycles& cycles) {
+    switch (cycles.outputs.first->bytes) {
+    case 1: return run_sized<uint8_t>(model, cycles);
+    case 2: return run_sized<uint16_t>(model, cycles);
+    case 4: return run_sized<uint32_t>(model, cycles);
+    default: return run_sized<uint64_t>(model, cycles);
+    }
 }
 
 void describe_ports([[maybe_unused]] Vmodel* model, [[maybe_unused]] Visitor visit,

@@ -1,5 +1,7 @@
 //! Moving many signals between a model's memory and an array of words.
 
+use std::slice;
+
 use crate::Signal;
 
 /// Where one vector lies in a model's memory. Verilator keeps its unused high bits zero.
@@ -21,22 +23,28 @@ pub struct Bus {
     words: Vec<Word>,
     /// The same words, if each is a whole integer and all are of one size. Those move with no
     /// branch between them, which matters when a whole clock takes a few nanoseconds.
-    alike: Box<[Piece]>,
+    pub(crate) alike: Box<[Piece]>,
 }
 
-/// The source of one word of a frame. The first two cases are there for speed.
+/// The source of one word of a frame. All but the last case are there for speed.
 #[derive(Clone, Debug)]
 enum Word {
     /// One integer, all of whose bits are wanted where they are.
     Whole(Piece),
+    /// One-bit variables that lie side by side, as those of an array do.
+    Array {
+        address: usize,
+        flags: usize,
+    },
     /// The addresses of one-bit variables, as a chain of cells has.
     Flags(Box<[usize]>),
     Pieces(Box<[Piece]>),
 }
 
-/// Some bits of one integer in the model.
+/// Some bits of one integer in the model. `cpp/bridge.h` mirrors it.
 #[derive(Clone, Copy, Debug)]
-struct Piece {
+#[repr(C)]
+pub(crate) struct Piece {
     address: usize,
     mask: u64,
     bytes: u8,
@@ -83,6 +91,11 @@ impl Bus {
         self.words.len()
     }
 
+    /// The size of its integers, if they are all whole and of one size.
+    pub(crate) fn integer_bytes(&self) -> Option<u8> {
+        self.alike.first().map(|piece| piece.bytes)
+    }
+
     /// # Safety
     /// The bus's model must be alive, and no other thread may be changing it.
     #[inline(always)]
@@ -96,6 +109,9 @@ impl Bus {
             *value = unsafe {
                 match word {
                     Word::Whole(piece) => piece.load(),
+                    Word::Array { address, flags } => {
+                        pack(slice::from_raw_parts(*address as *const u8, *flags))
+                    }
                     Word::Flags(flags) => gather_flags(flags),
                     Word::Pieces(pieces) => pieces.iter().fold(0, |value, piece| {
                         value | (piece.load() >> piece.from & piece.mask) << piece.to
@@ -119,6 +135,9 @@ impl Bus {
             unsafe {
                 match word {
                     Word::Whole(piece) => piece.store(value & piece.mask),
+                    Word::Array { address, flags } => {
+                        unpack(value, slice::from_raw_parts_mut(*address as *mut u8, *flags));
+                    }
                     Word::Flags(flags) => {
                         for (bit, &address) in flags.iter().enumerate() {
                             *(address as *mut u8) = (value >> bit & 1) as u8;
@@ -149,6 +168,35 @@ impl Bus {
     }
 }
 
+/// Up to 64 bytes of 0 or 1 as bits. One multiplication moves eight of them into its top byte.
+#[inline(always)]
+fn pack(flags: &[u8]) -> u64 {
+    let (octets, rest) = flags.as_chunks::<8>();
+    let top = rest.iter().rfold(0, |value, &flag| value * 2 + u64::from(flag));
+    octets.iter().rfold(top, |value, &octet| {
+        value << 8 | u64::from_le_bytes(octet).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    })
+}
+
+/// The reverse of [`pack`].
+#[inline(always)]
+fn unpack(mut value: u64, flags: &mut [u8]) {
+    const OCTETS: [[u8; 8]; 256] = {
+        let (mut octets, mut at) = ([[0; 8]; 256], 0);
+        while at < 8 * 256 {
+            octets[at / 8][at % 8] = ((at / 8) >> (at % 8) & 1) as u8;
+            at += 1;
+        }
+        octets
+    };
+    let (octets, rest) = flags.as_chunks_mut::<8>();
+    for octet in octets {
+        *octet = OCTETS[usize::from(value as u8)];
+        value >>= 8;
+    }
+    rest.iter_mut().enumerate().for_each(|(bit, flag)| *flag = (value >> bit & 1) as u8);
+}
+
 /// Gathers eight flags at a time, which keeps the chain of dependent instructions short.
 #[inline(always)]
 unsafe fn gather_flags(flags: &[usize]) -> u64 {
@@ -174,14 +222,15 @@ fn join_neighbours(signals: impl IntoIterator<Item = Signal>) -> Vec<Signal> {
 
 impl Word {
     fn new(pieces: Vec<Piece>) -> Self {
+        let is_flag = |piece: &Piece| piece.is_whole && (piece.bytes, piece.mask) == (1, 1);
+        let are_flags = pieces.iter().all(is_flag);
+        let are_adjacent = pieces.is_sorted_by(|a, b| a.address + 1 == b.address);
         match pieces[..] {
             [piece] if piece.is_whole => Self::Whole(piece),
-            _ if pieces
-                .iter()
-                .all(|piece| piece.is_whole && (piece.bytes, piece.mask) == (1, 1)) =>
-            {
-                Self::Flags(pieces.iter().map(|piece| piece.address).collect())
+            [Piece { address, .. }, ..] if are_flags && are_adjacent => {
+                Self::Array { address, flags: pieces.len() }
             }
+            _ if are_flags => Self::Flags(pieces.iter().map(|piece| piece.address).collect()),
             _ => Self::Pieces(pieces.into()),
         }
     }

@@ -1,9 +1,11 @@
 //! The C interface of `cpp/bridge.cpp`.
 
 use std::ffi::{c_char, c_void};
+use std::ops::Range;
 use std::path::Path;
 
 use crate::Error;
+use crate::bus::Piece;
 
 /// Mirrors `Description` in `cpp/bridge.h`.
 #[repr(C)]
@@ -19,6 +21,28 @@ pub struct Description {
     pub direction: u32,
 }
 
+/// Mirrors `Pieces` in `cpp/bridge.h`.
+#[repr(C)]
+pub struct Pieces(*const Piece, *const Piece);
+
+impl From<&[Piece]> for Pieces {
+    fn from(pieces: &[Piece]) -> Self {
+        let Range { start, end } = pieces.as_ptr_range();
+        Self(start, end)
+    }
+}
+
+/// Mirrors `RisingCycles` in `cpp/bridge.h`.
+#[repr(C)]
+pub struct RisingCycles {
+    pub inputs: Pieces,
+    pub last_levels: Pieces,
+    pub outputs: Pieces,
+    pub count: usize,
+    pub input_words: *const u64,
+    pub output_words: *mut u64,
+}
+
 pub type Instance = *mut c_void;
 pub type Visitor = unsafe extern "C" fn(*mut c_void, *const Description);
 
@@ -29,6 +53,7 @@ pub struct Functions {
     pub enter: unsafe extern "C" fn(Instance),
     pub destroy: unsafe extern "C" fn(Instance),
     pub evaluate: unsafe extern "C" fn(Instance) -> *const c_char,
+    pub run: unsafe extern "C" fn(Instance, *const RisingCycles) -> *const c_char,
     pub describe: unsafe extern "C" fn(Instance, Visitor, *mut c_void),
     _library: libloading::Library,
 }
@@ -46,6 +71,7 @@ impl Functions {
                 enter: *library.get(b"verilator_sys_enter")?,
                 destroy: *library.get(b"verilator_sys_destroy")?,
                 evaluate: *library.get(b"verilator_sys_evaluate")?,
+                run: *library.get(b"verilator_sys_run")?,
                 describe: *library.get(b"verilator_sys_describe")?,
                 _library: library,
             })

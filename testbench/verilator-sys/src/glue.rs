@@ -6,6 +6,12 @@
 
 /// The name of the model's class.
 pub const CLASS: &str = "Vmodel";
+/// The generated file that declares that class.
+pub const HEADER: &str = "Vmodel.h";
+/// The generated file that defines it.
+pub const SOURCE: &str = "Vmodel.cpp";
+/// The generated file that declares the top module's variables.
+pub const ROOT_HEADER: &str = "Vmodel___024root.h";
 
 /// A header that stops a loop which would never end. It costs a little time in every evaluation.
 /// To use it, include it before `model.cpp` and each generated file.
@@ -26,7 +32,7 @@ const ROOT_EVALUATOR: &str = "Vmodel___024root___eval";
 /// Follows a port's name in that of a variable in which the model remembers the port's last level.
 pub(crate) const LAST_LEVEL: &str = "$last";
 
-/// The text of `facts.h`, from that of `Vmodel.h`, `Vmodel.cpp` and `Vmodel___024root.h`.
+/// The text of `facts.h`, from that of [`HEADER`], [`SOURCE`] and [`ROOT_HEADER`].
 pub fn facts(header: &str, source: &str, root_header: &str) -> String {
     let ports = header.lines().filter_map(port);
     let ports: String = ports.chain(root_header.lines().filter_map(last_level)).collect();

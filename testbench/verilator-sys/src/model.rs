@@ -1,14 +1,14 @@
 //! A running instance of a compiled design.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::iter::repeat;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::bus::Storage;
-use crate::ffi::{Description, Functions, Instance};
+use crate::ffi::{Description, Functions, Instance, RisingCycles};
 use crate::{Bus, Direction, Error, Signal, Variable, glue};
 
 /// A compiled design. Clones share it, and threads may each make their own models from it.
@@ -137,7 +137,7 @@ impl Library {
 }
 
 unsafe extern "C" fn collect(variables: *mut c_void, description: *const Description) {
-    // SAFETY: `instantiate` passes its vector, and the bridge a description with C strings.
+    // SAFETY: `power_on` passes its vector, and the bridge a description with C strings.
     let (variables, description, scope, name) = unsafe {
         let description = &*description;
         let text = |pointer| CStr::from_ptr(pointer).to_string_lossy();
@@ -318,6 +318,12 @@ impl Model {
                     assert!(cycle.before_edge.is_none(), "this clock is never low");
                     [clock, last_levels].into_iter().for_each(|bus| self.check(bus));
                     clock.write(repeat(1));
+                    if let Some(bytes) = cycle.inputs.integer_bytes()
+                        && cycle.outputs.integer_bytes() == Some(bytes)
+                        && last_levels.integer_bytes() == Some(1)
+                    {
+                        return self.run_in_library(cycle, last_levels, cycles, inputs, outputs);
+                    }
                     self.each_cycle(cycle, cycles, inputs, outputs, |_, _, _| {
                         last_levels.write(repeat(0));
                         Ok(())
@@ -335,6 +341,33 @@ impl Model {
                 }
             }
         }
+    }
+
+    /// Has the library loop by itself, which halves the time of a small design's cycle.
+    ///
+    /// # Safety
+    /// The buses must be this model's, and the cycle's two must hold integers of the same size.
+    unsafe fn run_in_library(
+        &mut self,
+        cycle: &Cycle,
+        last_levels: &Bus,
+        count: usize,
+        inputs: &[u64],
+        outputs: &mut [u64],
+    ) -> Result<(), Error> {
+        let has_room = |words: usize, bus: &Bus| words / bus.words() >= count;
+        assert!(has_room(inputs.len(), &cycle.inputs), "the inputs are too few");
+        assert!(has_room(outputs.len(), &cycle.outputs), "the outputs have no room");
+        let cycles = RisingCycles {
+            inputs: cycle.inputs.alike[..].into(),
+            last_levels: last_levels.alike[..].into(),
+            outputs: cycle.outputs.alike[..].into(),
+            count,
+            input_words: inputs.as_ptr(),
+            output_words: outputs.as_mut_ptr(),
+        };
+        // SAFETY: the instance is alive, and each slice has a frame for every cycle.
+        unsafe { self.outcome((self.library.0.run)(self.instance, &cycles)) }
     }
 
     /// `edge` makes the clock rise. It is given the words that follow each frame's inputs, and
@@ -383,11 +416,16 @@ impl Model {
 
     #[inline(always)]
     fn evaluate(&mut self) -> Result<(), Error> {
-        // SAFETY: the instance is alive, and returns null or a C string that it owns.
-        unsafe {
-            let failure = (self.library.0.evaluate)(self.instance);
-            if failure.is_null() { Ok(()) } else { Err(self.stop(CStr::from_ptr(failure))) }
-        }
+        // SAFETY: the instance is alive.
+        unsafe { self.outcome((self.library.0.evaluate)(self.instance)) }
+    }
+
+    /// # Safety
+    /// `failure` must be null or a C string, as the library returns.
+    #[inline(always)]
+    unsafe fn outcome(&mut self, failure: *const c_char) -> Result<(), Error> {
+        // SAFETY: the caller vouches for the string.
+        if failure.is_null() { Ok(()) } else { Err(self.stop(unsafe { CStr::from_ptr(failure) })) }
     }
 
     #[cold]

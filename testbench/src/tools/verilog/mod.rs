@@ -45,6 +45,14 @@ pub enum VerilogError {
         /// What is wrong.
         reason: String,
     },
+    /// A source holds a NUL, after which Yosys drops text without a word.
+    #[error("{}:{line}: the Verilog has a NUL character, which the tools read in different ways", .file.display())]
+    Nul {
+        /// The source.
+        file: PathBuf,
+        /// The line of the first.
+        line: usize,
+    },
     /// An include folder does not exist.
     #[error("the include folder {} does not exist", .0.display())]
     NoFolder(PathBuf),

@@ -126,6 +126,11 @@ impl Reader<'_> {
             return Err(VerilogError::TooManyFiles);
         }
         let text = files::read_text(path, MAX_FILE_BYTES)?;
+        if let Some(line) =
+            (1..).zip(text.lines()).find_map(|(at, it)| it.contains('\0').then_some(at))
+        {
+            return Err(VerilogError::Nul { file: path.to_owned(), line });
+        }
         let role = if is_compiled { "source" } else { "included" };
         let name = format!("{role}_{}.v", self.files.len());
         self.paths.push(canonical);
