@@ -17,7 +17,7 @@ fn planted(ring: &RingModel, style: Style, from: &str, to: &str) -> Simulator {
 /// The generated text, changed at will, as a user would bring it.
 fn users(ring: &RingModel, state_path: Option<&str>, from: &str, to: &str) -> Simulator {
     let options = Options { name: Some("mine".into()), style: Style::Vector, ..Options::default() };
-    let text = Ring::new(ring.name(), ring.n(), None).unwrap().verilog(&options).unwrap();
+    let text = Ring::of(ring).verilog(&options).unwrap();
     let verilog = Verilog::generated("mine", edit(&text, from, to));
     let state_path = state_path.map(|path| path.parse().unwrap());
     Simulator::rtl(&Hardware::new(ring, verilog, state_path)).unwrap()
