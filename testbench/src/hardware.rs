@@ -22,11 +22,6 @@ pub struct Hardware {
     is_voted: bool,
 }
 
-/// The hardware description of the ring that `model` stands for.
-pub fn description(model: &RingModel) -> Result<Ring, ringsmith_hdl::Error> {
-    Ok(Ring::of(model))
-}
-
 /// A ring that has a reset has it on the port `reset`, unless another is named.
 fn with_own_reset(ring: &RingModel, ports: PortMap) -> Result<PortMap, PortError> {
     let is_unnamed = ring.has_reset() && ports.reset().is_none();
@@ -51,7 +46,7 @@ impl Hardware {
         name: Option<&str>,
         change: impl FnOnce(String) -> String,
     ) -> Result<Self, ringsmith_hdl::Error> {
-        let described = description(ring)?;
+        let described = Ring::of(ring);
         let options = Options { name: name.map(str::to_owned), style, ..Options::default() };
         Ok(Self {
             ring: ring.clone(),

@@ -8,8 +8,8 @@ use ringsmith_hdl::board::{
     node_board, ring_board,
 };
 use ringsmith_hdl::netlist;
+use ringsmith_hdl::ring::Ring;
 use ringsmith_sim::ring::RingModel;
-use ringsmith_testbench::hardware::description;
 
 use super::identity::short_name;
 use super::{BoardError, Election, Identity, Serial, clocks_per_bit};
@@ -159,14 +159,14 @@ impl Contents {
     fn on_board(&self, fittings: &Fittings) -> Result<netlist::Design, ringsmith_hdl::Error> {
         match self {
             Self::Ring(model) => {
-                let ring = description(model)?;
+                let ring = Ring::of(model);
                 ring.ensure_assumptions_hold()?;
                 ring_board(&ring, fittings)
             }
             Self::Election(election) => {
                 Ok(election_board(&election.hardware()?, &election.contest, fittings))
             }
-            Self::Cell(model, index) => cell_board(&description(model)?, *index, fittings),
+            Self::Cell(model, index) => cell_board(&Ring::of(model), *index, fittings),
             &Self::Node(ref election, index) => {
                 let seat = Seat {
                     nodes: self.n(),

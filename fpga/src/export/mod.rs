@@ -11,13 +11,13 @@ mod testbench;
 
 use std::path::{Path, PathBuf};
 
-use ringsmith_hdl::ring::{Options, Style};
+use ringsmith_hdl::ring::{Options, Ring, Style};
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::files::{FileError, OutputFolder};
 use ringsmith_sim::ring::{RingError, RingModel};
 use ringsmith_testbench::equiv::{self, Difference, EquivError};
 use ringsmith_testbench::gates::{GatesError, Level, RingCircuit};
-use ringsmith_testbench::hardware::{Hardware, description};
+use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Flaw, Limits, ProveError};
 use ringsmith_testbench::tools::{ToolError, ice40};
 
@@ -113,7 +113,7 @@ impl Block {
         limits: Limits,
     ) -> Result<Self, ExportError> {
         Self::admit(ring.n())?;
-        let described = description(ring)?;
+        let described = Ring::of(ring);
         described.ensure_assumptions_hold()?;
         let options = Options { name: name.map(str::to_owned), style, ..Options::default() };
         let hardware = &Hardware::generated(ring, style, name)?;

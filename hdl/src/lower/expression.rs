@@ -58,14 +58,7 @@ impl Lowering {
             }
             Source::Index(value, index) => self.select(value, index, 1, state),
             Source::Slice(value, width, low) => self.select(value, low, *width, state),
-            Source::IndexReplace(value, index, bit) => {
-                let value = self.expression(value, context, state);
-                let index = self.number(index).expect("`replace_bit` needs a fixed index") as usize;
-                let above = value.width() - index - 1;
-                let high = (above > 0).then(|| self.slice(value.clone(), index + 1, above));
-                let low = (index > 0).then(|| self.slice(value, 0, index));
-                Expr::concat([high, Some(self.sized(bit, 1, state)), low].into_iter().flatten())
-            }
+
             other => panic!("this expression is not supported: {other:?}"),
         }
     }

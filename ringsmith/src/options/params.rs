@@ -36,7 +36,10 @@ impl clap::Args for ParamOptions {
 impl clap::FromArgMatches for ParamOptions {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let settings = matches.get_many(ID).into_iter().flatten().cloned().collect();
-        Ok(Self { settings, has_verilog: matches.try_contains_id("sources").unwrap_or(false) })
+        Ok(Self {
+            settings,
+            has_verilog: matches.try_contains_id(super::rtl::SOURCES).unwrap_or(false),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -12,28 +12,31 @@ use super::hardware::HardwareOptions;
 use super::params::ParamOptions;
 use super::values::setting;
 
+/// The group of options that name Verilog, which only some verbs have.
+pub(super) const SOURCES: &str = "sources";
+
 /// The roles of `--port` that may be typed in any letter case. A rule file can add others.
 const ROLES: [&str; 7] = ["clk", "go", "token", "req", "grant", "reset", "reset_n"];
 
 /// Sources, and how to read them.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Your own Verilog")]
-#[command(group = clap::ArgGroup::new("sources").multiple(true))]
+#[command(group = clap::ArgGroup::new(SOURCES).multiple(true))]
 pub struct RtlOptions {
     /// Check this Verilog in place of ours; repeatable
-    #[arg(long, value_name = "FILE", group = "sources", requires = "top")]
+    #[arg(long, value_name = "FILE", group = SOURCES, requires = "top")]
     rtl: Vec<PathBuf>,
 
     /// Read sources and options from a file list, as Verilator does; repeatable
-    #[arg(short = 'f', value_name = "FILE", group = "sources")]
+    #[arg(short = 'f', value_name = "FILE", group = SOURCES)]
     file_list: Vec<PathBuf>,
 
     /// Its top module. If that has a parameter N, it is set
-    #[arg(long, value_name = "NAME", requires = "sources")]
+    #[arg(long, value_name = "NAME", requires = SOURCES)]
     top: Option<String>,
 
     /// Where it keeps its state: `g[{i}].c.{field}` or `{field}[{i}]` [default: compare ports only]
-    #[arg(long, value_name = "PATTERN", requires = "sources")]
+    #[arg(long, value_name = "PATTERN", requires = SOURCES)]
     state_path: Option<StatePath>,
 
     /// Its name for a field, in the state path; repeatable
@@ -41,19 +44,19 @@ pub struct RtlOptions {
     field: Vec<String>,
 
     /// Its name for `clk`, `go`, `token`, `req` or `grant`, or its `reset` or `reset_n`; repeatable
-    #[arg(long, value_name = "ROLE=NAME", requires = "sources")]
+    #[arg(long, value_name = "ROLE=NAME", requires = SOURCES)]
     port: Vec<String>,
 
     /// Hold another input at this value; repeatable
-    #[arg(long, value_name = "NAME=NUMBER", requires = "sources")]
+    #[arg(long, value_name = "NAME=NUMBER", requires = SOURCES)]
     tie: Vec<String>,
 
     /// Look for included files here; repeatable
-    #[arg(short = 'I', value_name = "DIR", requires = "sources")]
+    #[arg(short = 'I', value_name = "DIR", requires = SOURCES)]
     include: Vec<PathBuf>,
 
     /// Define a macro; repeatable
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", requires = "sources")]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", requires = SOURCES)]
     define: Vec<String>,
 
     #[command(flatten)]

@@ -13,7 +13,7 @@ use ringsmith_sim::files::{IoContext, OutputFolder};
 use ringsmith_sim::table::Table;
 use ringsmith_sim::terminal;
 use ringsmith_testbench::tools::Tool;
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use crate::context::{Context, Outcome};
 use crate::options::board::{AssemblyOptions, PlacementOptions};
@@ -58,27 +58,45 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             .with_context(|| format!("{} was built, but not loaded", bitstream.display()))?;
     }
 
-    let (usage, chip) = (build.placement.usage, board.chip);
-    let fmax_mhz = build.placement.fmax_mhz.map(|mhz| (mhz * 100.0).round() / 100.0);
+    let (json, text) =
+        (json(&assembly, &build, &bitstream, args), summary(&assembly, &build, &bitstream, args));
+    match assembly.contents().index() {
+        None => context.print(&json, text)?,
+        Some(index) => print_with_wiring(&assembly, index, json, &text, context)?,
+    }
+    Ok(Outcome::Passed)
+}
+
+fn fmax_mhz(build: &Build) -> Option<f64> {
+    build.placement.fmax_mhz.map(|mhz| (mhz * 100.0).round() / 100.0)
+}
+
+fn json(assembly: &Assembly, build: &Build, bitstream: &Path, args: &Args) -> Value {
+    let (board, usage) = (assembly.board(), build.placement.usage);
     let used = board.pins.used().collect_vec();
     let unused_leds = board.pins.unused_leds().map(|pin| &pin.name).collect_vec();
     let pins: Map<_, _> = (used.iter())
         .map(|(role, pin)| (role.to_string(), json!({ "name": pin.name, "pin": pin.location })))
         .collect();
-    let mut json = json!({
+    json!({
         "bitstream": bitstream.to_string_lossy(),
         "board": board.name,
         "n": assembly.contents().n(),
         "logic_cells": usage.logic_cells,
         "flip_flops": usage.flip_flops,
         "brams": usage.brams,
-        "fmax_mhz": fmax_mhz,
+        "fmax_mhz": fmax_mhz(build),
         "baud": assembly.baud(),
         "pins": pins,
         "unused_leds": unused_leds,
         "flashed": args.flash,
-    });
-    let fmax = fmax_mhz.map_or("no limit".into(), |mhz| format!("{mhz} MHz"));
+    })
+}
+
+fn summary(assembly: &Assembly, build: &Build, bitstream: &Path, args: &Args) -> String {
+    let (board, usage) = (assembly.board(), build.placement.usage);
+    let (chip, unused_leds) = (board.chip, board.pins.unused_leds().collect_vec());
+    let fmax = fmax_mhz(build).map_or("no limit".into(), |mhz| format!("{mhz} MHz"));
     let monitor = assembly.baud().map_or("none".into(), |baud| format!("{baud} baud"));
     let clock = match board.clock_source {
         ClockSource::Pin => format!("a clock of {} MHz", board.clock_mhz()),
@@ -94,22 +112,27 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         format!("  pins         {}", describe(&board.pins)),
     ];
     if !unused_leds.is_empty() {
-        let names = unused_leds.iter().map(|name| name.escape_debug()).join(", ");
+        let names = unused_leds.iter().map(|pin| pin.name.escape_debug()).join(", ");
         lines.push(format!("  not used     {names}; `--pin ledK=NAME` adds an LED"));
     }
     let loaded =
         if args.flash { format!(", loaded\n\n{}", flow::DETACHED_PORT) } else { String::new() };
     lines.push(format!("  bitstream    {}{loaded}", bitstream.display()));
-    if let Some(index) = assembly.contents().index() {
-        let (wires, table) = wiring_table(&assembly, index);
-        (json["node"], json["wiring"]) = (index.into(), json!(wires));
-        let summary = terminal::wrap(&lines.join("\n"));
-        let text = format!("{}\n\n{table}\n{}", summary.trim_end(), terminal::wrap(WIRING_ADVICE));
-        context.print_verbatim(&json, text)?;
-        return Ok(Outcome::Passed);
-    }
-    context.print(&json, lines.join("\n"))?;
-    Ok(Outcome::Passed)
+    lines.join("\n")
+}
+
+/// The table is as wide as it needs, and only the text around it is wrapped.
+fn print_with_wiring(
+    assembly: &Assembly,
+    index: usize,
+    mut json: Value,
+    summary: &str,
+    context: &Context,
+) -> Result<()> {
+    let (wires, table) = wiring_table(assembly, index);
+    (json["node"], json["wiring"]) = (index.into(), json!(wires));
+    let (summary, advice) = (terminal::wrap(summary), terminal::wrap(WIRING_ADVICE));
+    context.print_verbatim(&json, format!("{}\n\n{table}\n{advice}", summary.trim_end()))
 }
 
 /// Such as "clk 35, led0 41 (led_r)". The links have a table of their own.

@@ -11,7 +11,7 @@ use ringsmith_sim::ring::{Algorithm, Scheduler};
 use ringsmith_sim::table::Table;
 use ringsmith_testbench::invent::{self, Found, InventError, Invention, Proof, Request, Status};
 use ringsmith_testbench::sat::Stopped;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::context::{Context, Outcome};
 use crate::options::proof::TimeLimit;
@@ -79,21 +79,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         OutputFolder::open(&folder, Proof::FILES)?.write(files).map(|()| proof.runs)
     });
 
-    let worst_steps = found.iter().flat_map(|found| &found.worst_steps);
-    let mut summary = json!({
-        "verdict": if found.is_some() { "found" } else { "none" },
-        "design": questions[0].name,
-        "sizes": questions.iter().map(|question| question.n).collect_vec(),
-        "scheduler": scheduler,
-        "worst_steps": worst_steps.clone().map(|(_, steps)| steps).max(),
-        "results": worst_steps.map(|(n, steps)| json!({ "n": n, "worst_steps": steps })).collect_vec(),
-        "fastest": found.is_some() && args.fastest,
-        "rules": found.as_ref().map(|found| &found.text),
-        "file": found.as_ref().and(args.output.as_deref()).map(Path::to_string_lossy),
-        "proof": matches!(saved, Some(Ok(_))).then(|| folder.to_string_lossy()),
-        "candidates": status.tried,
-        "clauses": status.clauses,
-    });
+    let mut summary = summary(&questions, &invention, args);
+    summary["proof"] = matches!(saved, Some(Ok(_))).then(|| folder.to_string_lossy()).into();
     let job = format!("for N = {} under the {scheduler} scheduler", invent::sizes(&questions));
     let mut text = match found {
         Some(found) => describe(found, &job, args),
@@ -120,6 +107,27 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         _ => context.print(&summary, text)?,
     }
     Ok(Outcome::passed_if(found.is_some()))
+}
+
+fn summary(
+    questions: &[Algorithm],
+    Invention { found, status, .. }: &Invention,
+    args: &Args,
+) -> Value {
+    let worst_steps = found.iter().flat_map(|found| &found.worst_steps);
+    json!({
+        "verdict": if found.is_some() { "found" } else { "none" },
+        "design": questions[0].name,
+        "sizes": questions.iter().map(|question| question.n).collect_vec(),
+        "scheduler": args.scheduler.unwrap_or_default(),
+        "worst_steps": worst_steps.clone().map(|(_, steps)| steps).max(),
+        "results": worst_steps.map(|(n, steps)| json!({ "n": n, "worst_steps": steps })).collect_vec(),
+        "fastest": found.is_some() && args.fastest,
+        "rules": found.as_ref().map(|found| &found.text),
+        "file": found.as_ref().and(args.output.as_deref()).map(Path::to_string_lossy),
+        "candidates": status.tried,
+        "clauses": status.clauses,
+    })
 }
 
 fn describe(found: &Found, job: &str, args: &Args) -> String {

@@ -2,10 +2,15 @@
 
 use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, SolverOpts, lbool};
 
+use rustc_hash::FxHashSet;
+
 use crate::{Gate, Graph, Wire};
 
 /// The clauses that a solver may learn in all: some seconds' worth.
 const BUDGET: u32 = 150_000;
+
+/// A solver of fewer gates than this is never worth starting afresh.
+const FEW_GATES: usize = 2000;
 
 /// The solver's budget ran out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,16 +37,25 @@ pub struct Solver {
 
 impl Default for Solver {
     fn default() -> Self {
-        let solver = batsat::Solver::new(SolverOpts::default(), Budget(BUDGET));
-        Self { solver, literals: Vec::new() }
+        Self::with(Budget(BUDGET))
     }
 }
 
 impl Solver {
+    fn with(budget: Budget) -> Self {
+        Self { solver: batsat::Solver::new(SolverOpts::default(), budget), literals: Vec::new() }
+    }
+
     /// Whether some inputs make `wire` high. If so, [`level`](Self::level) shows them.
     pub fn can_be_high(&mut self, graph: &Graph, wire: Wire) -> Result<bool, TooHard> {
         if wire == Wire::LOW {
             return Ok(false);
+        }
+        // The solver works on every gate that it knows, so many small questions would add up to
+        // the square of their number.
+        let known = self.solver.num_vars() as usize;
+        if known > FEW_GATES && needs_fewer_than(known / 2, graph, wire) {
+            *self = Self::with(Budget(self.solver.cb().0));
         }
         self.encode(graph, wire);
         match self.solver.solve_limited(&[self.literal(wire)]) {
@@ -80,6 +94,17 @@ impl Solver {
             }
         }
     }
+}
+
+/// Whether fewer than `limit` gates drive `root`.
+fn needs_fewer_than(limit: usize, graph: &Graph, root: Wire) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![root.gate()]);
+    while let Some(index) = pending.pop().filter(|_| seen.len() < limit) {
+        if seen.insert(index) {
+            pending.extend(graph.gates()[index].operands().map(Wire::gate));
+        }
+    }
+    seen.len() < limit
 }
 
 impl Gate {

@@ -233,11 +233,6 @@ impl Algorithm {
     pub fn settings(&self) -> String {
         self.params.iter().map(|(name, value)| format!("{name} = {value}")).join(", ")
     }
-
-    /// The same file and overrides with `n` cells.
-    pub fn resized(&self, n: usize) -> Result<Self, crate::Error> {
-        self.file.at(n, &self.overrides)
-    }
 }
 
 impl PartialEq for Algorithm {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::error::Mistake;
 use crate::syntax::{Statement, StatementKind};
-use crate::{Algorithm, Builtin, Error, MAX_BYTES, MAX_CELLS, Params, elaborate, names, parse};
+use crate::{Algorithm, Builtin, Error, MAX_BYTES, MAX_CELLS, Params, elaborate, intern, parse};
 
 const UNNAMED: &str = "unnamed";
 const MISTAKES_SHOWN: usize = 20;
@@ -84,7 +84,7 @@ impl RuleFile {
 
     /// The design's name.
     pub fn name(&self) -> &'static str {
-        self.heading().map_or(UNNAMED, |(_, name)| names::intern(name))
+        self.heading().map_or(UNNAMED, |(_, name)| intern(name))
     }
 
     /// The comments above the name, as one paragraph.

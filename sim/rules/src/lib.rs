@@ -23,6 +23,7 @@ mod error;
 mod expr;
 mod file;
 mod gates;
+mod intern;
 mod interpret;
 pub mod names;
 mod parse;
@@ -38,6 +39,7 @@ pub use error::{Diagnostic, Error};
 pub use expr::{Binary, Expr, Exprs, Interval, Node, Op, Side};
 pub use file::RuleFile;
 pub use gates::{Gates, Leaves};
+pub use intern::intern;
 pub use interpret::{Interpreter, Neighbourhood};
 
 /// The largest ring.

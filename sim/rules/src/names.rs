@@ -1,8 +1,8 @@
-//! Names: kept for the life of the program, and made safe for Verilog.
-
-use std::sync::{Mutex, PoisonError};
+//! Names that are safe in Verilog, and in the C++ that Verilator makes of it.
 
 use rustc_hash::FxHashSet;
+
+use crate::intern;
 
 /// IEEE 1800-2017, which includes Verilog-2005's: most tools read `.v` files with these reserved.
 /// The last line holds what Icarus and Verilator reserve besides.
@@ -51,18 +51,6 @@ threads trace vlSelf vlSymsp";
 /// The signals that a ring adds to a cell's own.
 const RING_SIGNALS: &str = "\
 cells clk enabled first flip go grant granted last moves req reset state tick token unused upset";
-
-/// `name` for the life of the program, so that it can be copied freely. Equal names share memory.
-pub fn intern(name: &str) -> &'static str {
-    static KNOWN: Mutex<Option<FxHashSet<&'static str>>> = Mutex::new(None);
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = known.get_or_insert_default();
-    known.get(name).copied().unwrap_or_else(|| {
-        let name: &'static str = name.to_owned().leak();
-        known.insert(name);
-        name
-    })
-}
 
 /// Whether Verilog or SystemVerilog reserves `name`.
 pub fn is_keyword(name: &str) -> bool {

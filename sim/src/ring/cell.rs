@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use itertools::izip;
 use ringsmith_gates::{Circuit, Lanes, Wire};
 use ringsmith_rules::{Algorithm, Gates, Leaves, Op, Side};
 
@@ -206,17 +207,9 @@ fn react(algorithm: &Algorithm, inputs: CellInputs<Wire>) -> CellClock<Wire> {
             }
             continue;
         }
-        // Rules that apply together agree, so their changes can be merged. A move writes every
-        // variable, so what no rule changes loses its spare code.
         let sound = gates.sound_code(Side::Own, variable);
-        let mut changes = vec![Wire::LOW; old.len()];
-        for (rule, &guard) in algorithm.rules.iter().zip(&guards) {
-            for ((change, new), &sound) in
-                changes.iter_mut().zip(gates.code_after(rule, index)).zip(&sound)
-            {
-                *change = *change | guard & (new ^ sound);
-            }
-        }
+        let changes = changes(algorithm, &mut gates, index, &guards, &sound);
+        // A move writes every variable, so what no rule changes loses its spare code.
         let bits = old.iter().zip(sound).zip(changes);
         next.extend(bits.map(|((&old, sound), change)| match old == sound {
             true => old ^ tick & go & change,
@@ -242,4 +235,22 @@ fn react(algorithm: &Algorithm, inputs: CellInputs<Wire>) -> CellClock<Wire> {
         behind,
         moves,
     }
+}
+
+/// The bits in which a move changes the `sound` code of the variable with this index. Rules that
+/// apply together agree, so their changes can be merged.
+fn changes(
+    algorithm: &Algorithm,
+    gates: &mut Gates,
+    index: usize,
+    guards: &[Wire],
+    sound: &[Wire],
+) -> Vec<Wire> {
+    let mut changes = vec![Wire::LOW; sound.len()];
+    for (rule, &guard) in algorithm.rules.iter().zip(guards) {
+        for (change, new, &old) in izip!(&mut changes, gates.code_after(rule, index), sound) {
+            *change = *change | guard & (new ^ old);
+        }
+    }
+    changes
 }

@@ -9,7 +9,8 @@ use super::{PortRole, RingModel, Scheduler};
 pub enum Driver {
     /// A scheduler sets `go`.
     Scheduler(Scheduler),
-    /// An arbiter's clients set `req` as they please.
+    /// An arbiter's clients set `req` as they please. Proofs try all that they may do. A run draws
+    /// clients that mostly wait for their grant, and a campaign ones that change their mind at random.
     Clients,
 }
 

@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 use ringsmith_gates::Lanes;
-use ringsmith_rules::names::intern;
+use ringsmith_rules::intern;
 
 use super::cell::Cell;
 use super::interface::Interface;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Mistake, line_of};
-use crate::names::{self, Names};
+use crate::names::Names;
 use crate::parse::KEYWORDS;
 use crate::syntax::{Name, StatementKind};
 use crate::validate::{self, Places};
@@ -141,7 +141,7 @@ impl<'a> Elaborator<'a> {
             return self
                 .refuse(name.at, format!("a name has at most {MAX_NAME_LENGTH} characters"));
         }
-        Some(names::intern(&name.text))
+        Some(crate::intern(&name.text))
     }
 
     /// Makes `name` stand for `meaning`, and returns it if both are sound.

@@ -188,3 +188,16 @@ fn hardware_names_keep_clear_of_each_other() {
     );
     assert_eq!(names::module_prefix("3-state"), "ring_3_state");
 }
+
+/// One solver that kept every rule's arithmetic took minutes over this.
+#[test]
+fn many_rules_with_arithmetic_are_checked_one_by_one() {
+    let rule =
+        |at| format!("rule r{at}: x == {at} -> x := left.x, y := (y * {at} + left.y) % 1000\n");
+    let rules: String = (0..300).map(rule).collect();
+    let text = format!("ring big  var x : 0..1023  var y : 0..999  token enabled\n{rules}");
+    let at_five = |text: &str| RuleFile::new("big.ring", text).at(5, &Params::new());
+    assert_eq!(at_five(&text).unwrap().rules.len(), 300);
+    let faulty = format!("{text}rule last: x == 300 -> y := y + 1");
+    assert!(at_five(&faulty).unwrap_err().to_string().contains("sets `y` to 1000"));
+}

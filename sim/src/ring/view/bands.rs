@@ -7,11 +7,10 @@ use svg::Document;
 use svg::node::element::{Group, Path, Text};
 
 use super::Moment;
+use super::grid::PITCH;
 use crate::plot::drawing::INK;
 use crate::ring::RingModel;
 
-/// The distance between cells, and between steps.
-pub(super) const PITCH: f64 = 20.0;
 /// Pale enough to write on. Neighbouring values differ in hue.
 const SHADES: [&str; 10] = [
     "#f4f5f7", "#bcd9f2", "#fbd9a5", "#b9e3c6", "#e6c6e8", "#f7f0a3", "#f5bfb8", "#b5e4e6",

@@ -7,11 +7,14 @@ mod bands;
 mod csv;
 mod diagram;
 mod findings;
+mod grid;
 mod listing;
 #[cfg(not(target_family = "wasm"))]
 pub mod live;
 mod moment;
+mod outcome;
 mod steps;
+mod symbol;
 #[cfg(not(target_family = "wasm"))]
 mod vcd;
 
@@ -20,8 +23,9 @@ use std::ops::RangeInclusive;
 pub use self::csv::StepCsv;
 pub use self::diagram::{Diagram, DiagramTooLarge};
 pub use self::findings::{Findings, ParameterSweep};
-pub use self::listing::{Listing, outcome};
+pub use self::listing::Listing;
 pub use self::moment::Moment;
+pub use self::outcome::outcome;
 pub use self::steps::StepPrinter;
 #[cfg(not(target_family = "wasm"))]
 pub use self::vcd::RingVcd;

@@ -1,122 +1,19 @@
-//! Checking the rules in every neighbourhood that a cell can have.
+//! Looking for a neighbourhood in which something goes wrong.
 //!
 //! There can be 2^93 of those, so a SAT solver looks for a bad one, and the interpreter then says
 //! what goes wrong in it.
 
 use itertools::Itertools;
-use ringsmith_gates::{Graph, Lanes, Solver, TooHard, Wire, Word};
+use ringsmith_gates::{Counter, Graph, Lanes, Solver, TooHard, Wire, Word};
 use rustc_hash::FxHashMap;
 
+use super::Places;
 use crate::error::Mistake;
-use crate::{
-    Algorithm, Binary, Expr, Gates, Interpreter, Interval, Leaves, MAX_OUTPUT_BITS, Neighbourhood,
-    Rule, Side,
-};
+use crate::{Algorithm, Expr, Gates, Interpreter, Interval, Leaves, Neighbourhood, Side};
 
-const CLASHES_SHOWN: usize = 5;
 const SIDES: [Side; 3] = [Side::Left, Side::Own, Side::Right];
 
-/// Where the parts of an algorithm are in its text.
-#[derive(Default)]
-pub struct Places {
-    pub rules: Vec<RulePlaces>,
-    pub outputs: Vec<usize>,
-    pub divisions: FxHashMap<Expr, usize>,
-}
-
-pub struct RulePlaces {
-    pub name: usize,
-    /// The value of each assignment.
-    pub values: Vec<usize>,
-}
-
-/// Finds what is wrong with the rules. If nothing is, it defines `enabled` and sizes the outputs.
-pub fn finish(algorithm: &mut Algorithm, places: &Places) -> Vec<Mistake> {
-    let mut mistakes = Vec::new();
-    if check_all(algorithm, places, &mut mistakes).is_err() {
-        let reason = "the rules are too hard to check for clashes and ranges; use narrower \
-                      variables, or less multiplication and division";
-        mistakes.push(Mistake::new(places.rules.first().map_or(0, |rule| rule.name), reason));
-    }
-    mistakes.extend(algorithm.exprs.excess.take().map(|excess| Mistake::new(0, excess)));
-    mistakes
-}
-
-fn check_all(
-    algorithm: &mut Algorithm,
-    places: &Places,
-    mistakes: &mut Vec<Mistake>,
-) -> Result<(), TooHard> {
-    let conditions = (0..algorithm.rules.len()).map(|rule| applies_and_changes(algorithm, rule));
-    let conditions = conditions.collect_vec();
-
-    let mut search = Search::new(algorithm, places);
-    let mut sound = Vec::new();
-    for rule in 0..algorithm.rules.len() {
-        match search.fault_in_rule(rule)? {
-            Some(mistake) => mistakes.push(mistake),
-            None => sound.push(rule),
-        }
-    }
-    for _ in 0..CLASHES_SHOWN {
-        let Some((later, mistake)) = search.clash(&sound)? else { break };
-        sound.retain(|&rule| rule != later);
-        mistakes.push(mistake);
-    }
-    if !mistakes.is_empty() {
-        return Ok(());
-    }
-    // Most rules always change the cell, and their guards alone make for far less logic.
-    let simplest = |(applies, changes)| {
-        let idles = search.example(|gates| gates.bit(applies) & !gates.bit(changes))?;
-        Ok(if idles.is_some() { changes } else { applies })
-    };
-    let enabling: Vec<_> = conditions.into_iter().map(simplest).try_collect()?;
-    let enabled = algorithm.exprs.any(enabling);
-    algorithm.exprs.define(algorithm.enabled, enabled);
-
-    let mut search = Search::new(algorithm, places);
-    let counted = algorithm.exprs.counts(algorithm.legal.predicate).into_iter().map(|(of, _)| of);
-    let shown = algorithm.outputs.iter().map(|output| output.value).chain(algorithm.kind);
-    for expr in shown.chain(counted).chain(algorithm.transits.clone()) {
-        mistakes.extend(search.division_by_zero(expr)?);
-    }
-    mistakes.extend(search.division_by_zero_in_predicate()?);
-    let widths: Vec<_> = algorithm.outputs.iter().map(|it| search.width(it.value)).try_collect()?;
-    let mut total = 0;
-    for ((output, width), &at) in algorithm.outputs.iter_mut().zip(widths).zip(&places.outputs) {
-        (output.bits, output.signed) = width;
-        total += output.bits;
-        if total > MAX_OUTPUT_BITS {
-            mistakes.push(Mistake::new(
-                at,
-                format!("the outputs have more than {MAX_OUTPUT_BITS} bits"),
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Whether, for some fall of the coins, a rule applies; and whether it also changes the cell.
-fn applies_and_changes(algorithm: &mut Algorithm, rule: usize) -> (Expr, Expr) {
-    let Algorithm { exprs, rules, variables, coins, .. } = algorithm;
-    let Rule { guard, assignments, .. } = &rules[rule];
-    let differs = assignments.iter().map(|&(index, value)| {
-        let old = exprs.variable(Side::Own, index, variables[index].values);
-        exprs.binary(Binary::NotEqual, old, value)
-    });
-    let differs = differs.collect_vec();
-    let differs = exprs.any(differs);
-    let changes = exprs.binary(Binary::And, *guard, differs);
-    let mut for_some_fall = |expr| {
-        let falls = (0..1 << coins.len()).map(|fall| exprs.with_fall(expr, fall));
-        let falls = falls.unique().collect_vec();
-        exprs.any(falls)
-    };
-    (for_some_fall(*guard), for_some_fall(changes))
-}
-
-struct Search<'a> {
+pub(super) struct Search<'a> {
     algorithm: &'a Algorithm,
     places: &'a Places,
     graph: Graph,
@@ -129,7 +26,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(algorithm: &'a Algorithm, places: &'a Places) -> Self {
+    pub fn new(algorithm: &'a Algorithm, places: &'a Places) -> Self {
         let (mut graph, n) = (Graph::default(), algorithm.n);
         let mut inputs = |count: usize| (0..count).map(|_| graph.input()).collect_vec();
         let mut leaves = Leaves::new(algorithm, &inputs(Leaves::wires(algorithm)));
@@ -166,7 +63,7 @@ impl<'a> Search<'a> {
     }
 
     /// A neighbourhood in which `condition` is high.
-    fn example(
+    pub fn example(
         &mut self,
         condition: impl FnOnce(&mut Gates) -> Wire,
     ) -> Result<Option<Neighbourhood>, TooHard> {
@@ -189,7 +86,7 @@ impl<'a> Search<'a> {
         bits.iter().rev().fold(0, |number, &bit| number << 1 | usize::from(self.solver.level(bit)))
     }
 
-    fn fault_in_rule(&mut self, index: usize) -> Result<Option<Mistake>, TooHard> {
+    pub fn fault_in_rule(&mut self, index: usize) -> Result<Option<Mistake>, TooHard> {
         let Algorithm { rules, variables, exprs, n, .. } = self.algorithm;
         let rule = &rules[index];
         let example = self.example(|gates| {
@@ -236,8 +133,15 @@ impl<'a> Search<'a> {
     }
 
     /// Two of `among` that apply together and disagree. Returns the later one.
-    fn clash(&mut self, among: &[usize]) -> Result<Option<(usize, Mistake)>, TooHard> {
+    pub fn clash(&mut self, among: &[usize]) -> Result<Option<(usize, Mistake)>, TooHard> {
         let Algorithm { rules, variables, .. } = self.algorithm;
+        // Most rules exclude each other, which their guards show without any of their arithmetic.
+        let overlap = |gates: &mut Gates| {
+            Counter::to_two(among.iter().map(|&index| gates.bit(rules[index].guard))).several()
+        };
+        if self.example(overlap)?.is_none() {
+            return Ok(None);
+        }
         let example = self.example(|gates| {
             let mut pulled = vec![(Wire::LOW, Wire::LOW); self.algorithm.bits()];
             for rule in among.iter().map(|&index| &rules[index]) {
@@ -270,14 +174,14 @@ impl<'a> Search<'a> {
         }))
     }
 
-    fn division_by_zero(&mut self, expr: Expr) -> Result<Option<Mistake>, TooHard> {
+    pub fn division_by_zero(&mut self, expr: Expr) -> Result<Option<Mistake>, TooHard> {
         Ok(self.example(|gates| gates.divides_by_zero(expr))?.map(|around| {
             let division = Interpreter::new(self.algorithm, &around).try_value(expr);
             self.blame(division.expect_err("gates and interpreter agree"), self.describe(&around))
         }))
     }
 
-    fn division_by_zero_in_predicate(&mut self) -> Result<Option<Mistake>, TooHard> {
+    pub fn division_by_zero_in_predicate(&mut self) -> Result<Option<Mistake>, TooHard> {
         let predicate = self.algorithm.legal.predicate;
         Ok(self.example(|gates| gates.divides_by_zero(predicate))?.map(|around| {
             let counts = self.gates.leaves.counts.iter();
@@ -294,7 +198,7 @@ impl<'a> Search<'a> {
     }
 
     /// The fewest bits that hold every value of `expr`, and whether one is a sign.
-    fn width(&mut self, expr: Expr) -> Result<(usize, bool), TooHard> {
+    pub fn width(&mut self, expr: Expr) -> Result<(usize, bool), TooHard> {
         let signed = self.example(|gates| gates.word(expr).bit(usize::MAX))?.is_some();
         let mut bits = self.algorithm.exprs[expr].values.width();
         while bits > 1 {
