@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::CheckError;
 use super::relation::{Choice, Relation, Total};
-use super::sets::{EMPTY, Nodes, Point, Set};
+use super::sets::{ALL, EMPTY, Nodes, Point, Set};
 use super::space::Space;
 use crate::typed::{self, TypedError};
 
@@ -74,7 +74,7 @@ impl Space {
         let steps: Vec<_> =
             (1..=self.cells()).map(|movers| self.steps(Some(movers))).try_collect()?;
         // Layer `k` holds the states from which a run can make at least `k` moves.
-        let mut layers = vec![self.every_state];
+        let mut layers = vec![ALL];
         loop {
             let mut layer = EMPTY;
             for (movers, &step) in (1..).zip(&steps) {
@@ -113,7 +113,7 @@ impl Space {
             vec![Choice { symbol: symbol | 1, counts: false }]
         })?;
         // Each round's layers lead to its end, in a state from which those before it in the list can begin.
-        let (mut rounds, mut begins, mut earliest) = (Vec::new(), illegal, self.every_state);
+        let (mut rounds, mut begins, mut earliest) = (Vec::new(), illegal, ALL);
         while begins != EMPTY {
             earliest = begins;
             let ends = self.both(over, begins);
@@ -132,7 +132,7 @@ impl Space {
             }
         }
         while self.sets.contains(illegal, &path[path.len() - 1]) {
-            self.descend(step, &mut path, &[self.every_state]);
+            self.descend(step, &mut path, &[ALL]);
         }
         Ok((rounds.len() as u64, path))
     }

@@ -6,6 +6,8 @@
 
 mod cell_table;
 pub mod chance;
+mod compared;
+mod differences;
 mod measure;
 mod relation;
 mod search;

@@ -6,9 +6,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cell_table::{CellTables, Class, Entry, Value};
+use super::differences::{Base, Differences, ORIGIN};
+use crate::ring::RingModel;
 
 /// What the search knows of one cell: its [`Value`], times the number of marks, plus its mark.
-/// Only rounds use a mark, for a cell that the round still waits for.
+/// Only rounds use a mark, for a cell that the round still waits for. In a set or an [`Edge`], the
+/// value is written relative to the cell's [`Base`].
 pub(super) type Symbol = u32;
 
 /// One cell's old and new symbol, and the relation that the cells after it must then be in.
@@ -49,7 +52,8 @@ pub(super) type Choices<'a> = &'a dyn Fn(usize, Symbol, Entry) -> Vec<Choice>;
 
 /// The store that relations live in.
 pub(super) struct Relations {
-    pub tables: CellTables,
+    tables: CellTables,
+    differences: Differences,
     marks: u32,
     nodes: Vec<Rc<[Edge]>>,
     numbers: FxHashMap<Rc<[Edge]>, Relation>,
@@ -58,8 +62,20 @@ pub(super) struct Relations {
 }
 
 impl Relations {
-    pub fn new(tables: CellTables, marks: u32, budget: u64) -> Self {
-        Self { tables, marks, nodes: vec![Rc::default(); 2], numbers: FxHashMap::default(), budget }
+    pub fn new(ring: &RingModel, marks: u32, budget: u64) -> Self {
+        let tables = CellTables::new(ring);
+        let (differences, nodes) = (Differences::new(ring, &tables), vec![Rc::default(); 2]);
+        Self { tables, differences, marks, nodes, numbers: FxHashMap::default(), budget }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.tables.values.len()
+    }
+
+    /// The planes of each cell in a state.
+    pub fn codes(&self, point: &[Symbol]) -> Vec<u32> {
+        let values = self.differences.absolute(point.iter().map(|&symbol| self.value(symbol)));
+        values.map(|value| self.tables.codes[usize::from(value)]).collect()
     }
 
     /// The number of symbols.
@@ -77,13 +93,13 @@ impl Relations {
         Symbol::from(value) * self.marks + mark
     }
 
-    pub fn value(&self, symbol: Symbol) -> Value {
+    fn value(&self, symbol: Symbol) -> Value {
         (symbol / self.marks) as Value
     }
 
     /// The relation in which every cell takes one of its `choices`, unless that is too large.
     pub fn add(&mut self, total: Total, choices: Choices) -> Option<Relation> {
-        let symbols = (0..self.tables.values.len()).map(|cell| self.symbols(cell).into()).collect();
+        let symbols = (0..self.cells()).map(|cell| self.symbols(cell).into()).collect();
         let (assumptions, options, built) = Default::default();
         Builder { relations: self, total, choices, symbols, assumptions, options, built }
             .first_node()
@@ -132,6 +148,8 @@ struct Context {
     assumed_of_last: Assumption,
     /// The total so far, up to its cap.
     count: usize,
+    /// The bases of this cell's old symbol and of its new one.
+    bases: [Base; 2],
 }
 
 /// A cell's choices, each with the right neighbours that allow it.
@@ -158,6 +176,21 @@ impl Builder<'_> {
         self.total.cap.min(count + usize::from(choice.counts))
     }
 
+    /// The edge from `own` to `choice`, each relative to its base.
+    fn edge(&self, bases: [Base; 2], own: Symbol, choice: Choice, rest: Relation) -> Edge {
+        let relations = &*self.relations;
+        let written = |base, symbol| {
+            let value = relations.differences.relative(base, relations.value(symbol));
+            relations.symbol(value, symbol % relations.marks)
+        };
+        Edge { old: written(bases[0], own), new: written(bases[1], choice.symbol), rest }
+    }
+
+    fn bases_after(&self, own: Symbol, choice: Choice) -> [Base; 2] {
+        [own, choice.symbol]
+            .map(|symbol| self.relations.differences.after(self.relations.value(symbol)))
+    }
+
     fn first_node(&mut self) -> Option<Relation> {
         let mut edges = Vec::new();
         for &own in self.symbols[0].clone().iter() {
@@ -171,9 +204,10 @@ impl Builder<'_> {
                 let (left, first) = self.classes(own);
                 let (assumed_of_last, count) =
                     (self.assumptions.number(lasts), self.add_up(0, choice));
-                let rest =
-                    self.node(Context { cell: 1, left, assumed, first, assumed_of_last, count })?;
-                edges.push(Edge { old: own, new: choice.symbol, rest });
+                let bases = self.bases_after(own, choice);
+                let next = Context { cell: 1, left, assumed, first, assumed_of_last, count, bases };
+                let rest = self.node(next)?;
+                edges.push(self.edge([ORIGIN; 2], own, choice, rest));
             }
         }
         Some(self.number(0, edges))
@@ -195,13 +229,14 @@ impl Builder<'_> {
             for &(choice, assumed) in self.options(cell, context.left, own).iter() {
                 let count = self.add_up(context.count, choice);
                 let rest = if cell + 1 < self.symbols.len() {
-                    self.node(Context { cell: cell + 1, left: as_left, assumed, count, ..context })?
+                    let (cell, bases) = (cell + 1, self.bases_after(own, choice));
+                    self.node(Context { cell, left: as_left, assumed, count, bases, ..context })?
                 } else {
                     let closes = self.assumptions.admits(assumed, first)
                         && self.assumptions.admits(assumed_of_last, as_left);
                     if closes && (self.total.allows)(count) { IDENTITY } else { NOTHING }
                 };
-                edges.push(Edge { old: own, new: choice.symbol, rest });
+                edges.push(self.edge(context.bases, own, choice, rest));
             }
         }
         let node = self.number(cell, edges);

@@ -4,14 +4,15 @@ use ringsmith_gates::{Gate, Wire};
 use rustc_hash::FxHashMap;
 
 use super::CheckError;
-use super::cell_table::{CellTables, Entry};
+use super::cell_table::Entry;
 use super::relation::{Choice, Choices, Relation, Relations, Symbol, Total};
-use super::sets::{Diagram, EMPTY, Nodes, Operator, Point, Set, Sets};
+use super::sets::{ALL, Diagram, EMPTY, Nodes, Operator, Point, Set, Sets};
 use crate::progress;
 use crate::ring::{RingModel, Scheduler};
 
 /// The store is cleared out once it has this many nodes, so that it stays in the processor's caches.
-const NODES_TO_COLLECT: usize = 1 << 16;
+/// Any sooner would lose the work that one layer shares with the next.
+const NODES_TO_COLLECT: usize = 1 << 17;
 
 /// How long runs can stay in some set of states.
 pub(super) enum Stay {
@@ -25,7 +26,6 @@ pub(super) enum Stay {
 pub(super) struct Space {
     relations: Relations,
     pub sets: Sets,
-    pub every_state: Set,
     scheduler: Scheduler,
     marks: u32,
     memory: u64,
@@ -38,22 +38,18 @@ impl Space {
     /// Each cell has one of `marks` marks beside its value.
     pub fn new(ring: &RingModel, scheduler: Scheduler, marks: u32, memory: u64) -> Self {
         const BYTES_FOR_AN_EDGE: u64 = 16;
-        let relations = Relations::new(CellTables::new(ring), marks, memory / BYTES_FOR_AN_EDGE);
-        let mut sets = Sets::new(ring.n(), relations.width());
-        let every_state = sets.product(|cell| relations.symbols(cell));
-        Self { relations, sets, every_state, scheduler, marks, memory, kept: 0, most_kept: 0 }
+        let relations = Relations::new(ring, marks, memory / BYTES_FOR_AN_EDGE);
+        let sets = Sets::new(relations.width(), (0..ring.n()).map(|cell| relations.symbols(cell)));
+        Self { relations, sets, scheduler, marks, memory, kept: 0, most_kept: 0 }
     }
 
     pub fn cells(&self) -> usize {
-        self.relations.tables.values.len()
+        self.relations.cells()
     }
 
     /// The planes of each cell in a state.
     pub fn codes(&self, point: &[Symbol]) -> Vec<u32> {
-        let code = |&symbol: &Symbol| {
-            self.relations.tables.codes[usize::from(self.relations.value(symbol))]
-        };
-        point.iter().map(code).collect()
+        self.relations.codes(point)
     }
 
     /// The memory that the search has needed so far, in the part that grows with the ring.
@@ -93,7 +89,7 @@ impl Space {
         let relation = self.relation(Total::ANY, &|cell, symbol, entry| {
             Vec::from_iter(test(cell, symbol, entry).then_some(Choice { symbol, counts: false }))
         })?;
-        self.preimage(relation, self.every_state)
+        self.preimage(relation, ALL)
     }
 
     /// The states that meet the ring's predicate of legality.
@@ -106,7 +102,7 @@ impl Space {
                 let has_bit = self.relation(total, &|_, symbol, entry| {
                     vec![Choice { symbol, counts: entry.counted >> index & 1 == 1 }]
                 })?;
-                gates.push(self.preimage(has_bit, self.every_state)?);
+                gates.push(self.preimage(has_bit, ALL)?);
             }
         }
         let level = |space: &mut Self, gates: &[Set], wire: Wire| match wire.is_inverted() {
@@ -126,7 +122,7 @@ impl Space {
     }
 
     pub fn outside(&mut self, set: Set) -> Set {
-        self.sets.apply(Operator::OneOnly, self.every_state, set)
+        self.sets.apply(Operator::OneOnly, ALL, set)
     }
 
     pub fn both(&mut self, a: Set, b: Set) -> Set {
@@ -164,7 +160,7 @@ impl Space {
         for (diagram, layers) in batches.iter().rev() {
             diagram.descend(&self.relations, step, &mut path, layers);
         }
-        self.descend(step, &mut path, &[self.every_state]);
+        self.descend(step, &mut path, &[ALL]);
         path
     }
 

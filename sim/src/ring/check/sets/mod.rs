@@ -8,8 +8,7 @@ mod diagram;
 
 use smallvec::SmallVec;
 
-use self::diagram::ALL;
-pub(super) use self::diagram::{Diagram, EMPTY, Nodes, Point, Set};
+pub(super) use self::diagram::{ALL, Diagram, EMPTY, Nodes, Point, Set};
 use super::relation::{Edge, IDENTITY, Relation, Relations, Symbol};
 
 /// How two sets are combined.
@@ -126,7 +125,7 @@ impl Level {
 }
 
 /// The children of one node. In an array, the loops over them are unrolled.
-trait Row: AsRef<[Set]> + AsMut<[Set]> {
+trait Row: AsRef<[Set]> + AsMut<[Set]> + PartialEq {
     fn of(level: &Level, set: Set) -> Self;
 }
 
@@ -169,11 +168,14 @@ impl Nodes for Sets {
 }
 
 impl Sets {
-    pub fn new(cells: usize, width: usize) -> Self {
-        Self::holding(Diagram {
-            width,
-            levels: vec![[vec![EMPTY; width], vec![ALL; width]].concat(); cells],
-        })
+    /// A store for the states in which each cell has one of its `symbols`.
+    pub fn new(width: usize, symbols: impl Iterator<Item = Vec<Symbol>>) -> Self {
+        let level = |symbols: Vec<Symbol>| {
+            let mut children = vec![EMPTY; 2 * width];
+            symbols.iter().for_each(|&symbol| children[width + symbol as usize] = ALL);
+            children
+        };
+        Self::holding(Diagram { width, levels: symbols.map(level).collect() })
     }
 
     /// A store in which the sets of `diagram` keep their numbers.
@@ -188,15 +190,6 @@ impl Sets {
     /// A copy of just what `sets` need. They are given their numbers in it.
     pub fn extract(&self, sets: &mut [Set]) -> Diagram {
         Diagram::extract(self.width, self.levels.iter().map(|level| &level.children[..]), sets)
-    }
-
-    /// The states in which each cell has one of its `symbols`.
-    pub fn product(&mut self, symbols: impl Fn(usize) -> Vec<Symbol>) -> Set {
-        self.levels.iter_mut().enumerate().rev().fold(ALL, |rest, (cell, level)| {
-            let mut children = vec![EMPTY; self.width];
-            symbols(cell).iter().for_each(|&symbol| children[symbol as usize] = rest);
-            level.node(&children)
-        })
     }
 
     pub fn apply(&mut self, operator: Operator, a: Set, b: Set) -> Set {
@@ -247,7 +240,9 @@ fn combine<R: Row>(levels: &mut [Level], operator: Operator, a: Set, b: Set) -> 
     for (child, &other) in children.as_mut().iter_mut().zip(others.as_ref()) {
         *child = apply::<R>(below, operator, *child, other);
     }
-    let result = level.node(children.as_ref());
+    // Often one set holds the other, and then no node need be looked up.
+    let same = [a, b].into_iter().find(|&set| R::of(level, set) == children);
+    let result = same.unwrap_or_else(|| level.node(children.as_ref()));
     *level.memo(tagged, b) = Memo { tagged, other: b, result };
     result
 }
