@@ -5,7 +5,7 @@ use ringsmith_sim::progress;
 use ringsmith_sim::ring::theorems::Theorem;
 use ringsmith_sim::ring::{Batch, RingModel, Run, Scenario, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Findings, Limits, Property, ProveError, Question, Stop};
+use ringsmith_testbench::prove::{Findings, Limits, Property, ProveError, Question, Stop, Subject};
 
 use super::ExportError;
 
@@ -50,11 +50,11 @@ pub(super) fn is_recovery_proved(proofs: &[Proof]) -> bool {
 /// fails the first is tried with one cell at a time instead.
 pub(super) fn gather(hardware: &Hardware, limits: Limits) -> Result<Vec<Proof>, ExportError> {
     let ring = hardware.ring();
-    let design = match Design::read(hardware) {
+    let subject = match Subject::read(hardware) {
         Err(ProveError::TooManyCells(_) | ProveError::TooManyFlipFlops(_)) => None,
-        design => Some(design?),
+        subject => Some(subject?),
     };
-    let under = |scheduler, limits| prove(ring, design.as_ref(), scheduler, limits);
+    let under = |scheduler, limits| prove(ring, subject.as_ref(), scheduler, limits);
     let proofs = if ring.is_arbiter() {
         vec![under(Scheduler::Distributed, limits)?]
     } else {
@@ -74,15 +74,15 @@ pub(super) fn gather(hardware: &Hardware, limits: Limits) -> Result<Vec<Proof>, 
     })
 }
 
-/// `design` is `None` for a ring that is too large to try.
+/// `subject` is `None` for a ring that is too large to try.
 fn prove(
     ring: &RingModel,
-    design: Option<&Design>,
+    subject: Option<&Subject>,
     scheduler: Scheduler,
     limits: Limits,
 ) -> Result<Proof, ExportError> {
     let question = Question { scheduler, with_wait: true };
-    let findings = match design.map(|design| design.prove(question, limits)) {
+    let findings = match subject.map(|subject| subject.prove(question, limits)) {
         None => Findings::default(),
         Some(Err(ProveError::Undecided { stop: Stop::Time | Stop::Memory, findings, .. })) => {
             findings
@@ -98,7 +98,7 @@ fn prove(
     };
     let reaching_bounds = findings.iter().filter(|(_, outcome)| outcome.bound().is_some());
     let witnesses = reaching_bounds
-        .filter_map(|(_, outcome)| design?.scenario(outcome.trace()?, scheduler))
+        .filter_map(|(_, outcome)| subject?.scenario(outcome.trace()?, scheduler))
         .collect();
     Ok(Proof { scheduler, findings, witnesses, recovery })
 }

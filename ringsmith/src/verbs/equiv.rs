@@ -8,7 +8,7 @@ use itertools::Itertools;
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::scenario::to_json;
-use ringsmith_testbench::equiv::{self, Difference, EquivError, Moment};
+use ringsmith_testbench::equiv::{self, Difference, EquivError, When};
 use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::sat::Stopped;
 use ringsmith_testbench::tools::ice40;
@@ -138,10 +138,10 @@ fn describe(difference: &Difference, replay: &str) -> String {
     let Difference { cell, signal, hidden, .. } = difference;
     let (expected, actual) = (u8::from(difference.expected), u8::from(!difference.expected));
     let what = match difference.when {
-        Moment::PowerOn => "powers on as",
-        Moment::Reset => "can come out of reset as",
-        Moment::Output => "can be",
-        Moment::NextState => "can become",
+        When::PowerOn => "powers on as",
+        When::Reset => "can come out of reset as",
+        When::Output => "can be",
+        When::NextState => "can become",
     };
     let text = format!(
         "differs: `{signal}` of cell {cell} {what} {actual}, where the model has {expected}"

@@ -16,7 +16,6 @@ mod list;
 mod merge;
 mod monitor;
 mod prove;
-mod prove_theorems;
 mod sim;
 mod upsets;
 

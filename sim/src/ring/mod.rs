@@ -12,6 +12,7 @@ mod cell;
 mod cell_set;
 pub mod check;
 mod clock;
+mod compared;
 mod driver;
 mod error;
 mod fault;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::{Itertools, iproduct};
 use ringsmith_sim::ring::Scheduler::{self, Central, Distributed, Synchronous};
 use ringsmith_sim::ring::check::{CheckError, Measure, Verdict, check, check_within, search};
-use ringsmith_sim::ring::{CATALOGUE, CellSet, RingModel, Run, State, Turn};
+use ringsmith_sim::ring::{CATALOGUE, CellSet, Params, RingModel, RuleFile, Run, State, Turn};
 
 use crate::{moments, ring};
 
@@ -116,6 +116,31 @@ fn a_naive_search_agrees() {
         );
         assert!(steps.is_none() || finding.states == known.len() as u64, "{ring}");
     }
+}
+
+#[test]
+fn the_fields_that_rules_only_compare_are_found() {
+    let first_planes =
+        |design| ring(design, 5).compared_fields().iter().map(|it| it.start).collect_vec();
+    for design in ["three-bit", "dijkstra-k", "dijkstra-3", "dijkstra-4"] {
+        assert_eq!(first_planes(design), [0], "{design}");
+    }
+    assert!(first_planes("multi-clock").is_empty());
+}
+
+#[test]
+fn a_wrong_guess_that_a_field_is_only_compared_hides_no_flaw() {
+    let text = "ring almost\nvar x : 0..15\n\
+        let jams = last && left.x == 13 && x == 7 && right.x == 13\n\
+        rule count: first && x == left.x -> x := (x + 1) % 16\n\
+        rule copy: !first && x != left.x && !jams -> x := left.x\n\
+        token enabled\n";
+    let ring = RingModel::from_rules(&RuleFile::new("almost", text), 4, &Params::new()).unwrap();
+    assert_eq!(ring.compared_fields().len(), 1);
+    let finding = check(&ring, Central).unwrap();
+    assert_eq!(finding.verdict, Verdict::Deadlocks);
+    let end = moments(&finding.witness).pop().unwrap().state;
+    assert_eq!([0, 1, 2, 3].map(|cell| end.value(cell, 0..4)), [13, 13, 13, 7]);
 }
 
 #[test]

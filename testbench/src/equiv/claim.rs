@@ -19,6 +19,8 @@ impl Claim {
         let bound = match property {
             // That is how a run is defined, so equivalence alone shows them.
             Property::Control | Property::Response => None,
+            // Not by the theorem, but by `check_masking`, which must have passed.
+            Property::Masking => None,
             Property::Exclusion | Property::Closure | Property::Tenure | Property::Circulation => {
                 None
             }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use ringsmith_sim::ring::{RingModel, Scenario, Stimulus};
 
 use super::example::simplified;
-use super::{Difference, Moment};
+use super::{Difference, When};
 use crate::gates::{FlipFlop, RingCircuit, Wire};
 use crate::sat::{self, Assignment, Solver, Stopped};
 
@@ -63,7 +63,7 @@ impl<'a> Miter<'a> {
             .collect()
     }
 
-    fn at_start(&self, when: Moment, cell: usize, plane: usize) -> Difference {
+    fn at_start(&self, when: When, cell: usize, plane: usize) -> Difference {
         let scenario = Scenario::new(self.ring.clone(), 1);
         let (signal, expected) = (self.ring.plane_name(plane), scenario.start.bit(cell, plane));
         Difference { when, cell, signal, expected, hidden: Vec::new(), scenario }
@@ -74,7 +74,7 @@ impl<'a> Miter<'a> {
         let mut located = self.located().into_iter();
         let (cell, plane, _) =
             located.find(|&(cell, plane, it)| it.power_on != start.bit(cell, plane))?;
-        Some(self.at_start(Moment::PowerOn, cell, plane))
+        Some(self.at_start(When::PowerOn, cell, plane))
     }
 
     fn after_reset(&self, deadline: Option<Instant>) -> Result<Option<Difference>, Stopped> {
@@ -84,7 +84,7 @@ impl<'a> Miter<'a> {
             reset.state[cell * self.ring.planes() + plane].inverted_if(start.bit(cell, plane))
         });
         let found = sat::first_possible(&reset.graph, &wrong.collect::<Vec<_>>(), deadline)?;
-        Ok(found.map(|(at, _)| self.at_start(Moment::Reset, located[at].0, located[at].1)))
+        Ok(found.map(|(at, _)| self.at_start(When::Reset, located[at].0, located[at].1)))
     }
 
     /// `usual` has the value that each hidden flip-flop has at the start of a run.
@@ -148,7 +148,7 @@ impl<'a> Miter<'a> {
             .zip(usual)
             .filter(|((_, wire), _)| !example.value(*wire));
         Ok(Some(Difference {
-            when: if plane < ring.planes() { Moment::NextState } else { Moment::Output },
+            when: if plane < ring.planes() { When::NextState } else { When::Output },
             cell,
             signal: ring.plane_name(plane),
             expected: example.value(model),

@@ -61,7 +61,7 @@ pub struct Comparison {
 /// When a [`Difference`] shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Moment {
+pub enum When {
     /// In a flip-flop's initial value.
     PowerOn,
     /// In what a flip-flop holds after a reset.
@@ -76,7 +76,7 @@ pub enum Moment {
 #[derive(Clone, Debug, Serialize)]
 pub struct Difference {
     /// When it shows.
-    pub when: Moment,
+    pub when: When,
     /// The cell.
     pub cell: usize,
     /// The model's name for the flip-flop or the output.

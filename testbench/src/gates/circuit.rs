@@ -218,7 +218,7 @@ impl Circuit {
         if clocks.iter().any(|wire| inside[wire.gate()]) {
             return Err(Obstacle::ClockAsData(clock.to_owned()).into());
         }
-        self.settle_harmless(&watched(self))?;
+        self.clear_harmless(&watched(self))?;
         Ok(dropped)
     }
 

@@ -194,7 +194,7 @@ impl Flattener<'_> {
         self.used(wire, reader)
     }
 
-    /// Synthesis may settle an undefined value differently for each of its readers, so each gets
+    /// Synthesis may resolve an undefined value differently for each of its readers, so each gets
     /// an input of its own.
     fn used(&mut self, wire: Wire, reader: &Attributes) -> Wire {
         let Some(origin) = self.open.get(&wire) else { return wire };

@@ -7,7 +7,7 @@ use crate::tools::{ToolError, Verilog, yosys};
 /// The most words that a memory may have. Each of its bits becomes a flip-flop.
 const MOST_WORDS: usize = 4096;
 
-/// Nothing here merges, re-encodes or drops a flip-flop, or settles an undefined value. `insbuf`
+/// Nothing here merges, re-encodes or drops a flip-flop, or picks an undefined value. `insbuf`
 /// keeps each assignment apart, so that a second driver shows and a register keeps its own name.
 fn script(verilog: &Verilog) -> String {
     format!(

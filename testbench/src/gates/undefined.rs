@@ -16,7 +16,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 impl Circuit {
     /// Replaces the harmless undefined values with 0. Those of one origin stay or go together.
-    pub(super) fn settle_harmless(&mut self, watched: &[Wire]) -> Result<(), Stopped> {
+    pub(super) fn clear_harmless(&mut self, watched: &[Wire]) -> Result<(), Stopped> {
         if self.undefined.is_empty() {
             return Ok(());
         }

@@ -122,7 +122,7 @@ impl<'a> Evidence<'a> {
 
     /// Whether the cell holds a token.
     pub fn token(&mut self, state: &[Value], cell: usize) {
-        self.settle(&[View::of(state, cell)], |shares| {
+        self.decide(&[View::of(state, cell)], |shares| {
             shares[0].iter().map(|it| it.token).all_equal()
         });
     }
@@ -131,7 +131,7 @@ impl<'a> Evidence<'a> {
     pub fn predicate(&mut self, state: &[Value]) {
         let views = (0..state.len()).map(|cell| View::of(state, cell)).collect_vec();
         let holds = &self.size.holds;
-        self.settle(&views, |shares| {
+        self.decide(&views, |shares| {
             let add = |sums: Vec<u32>, shares: &Vec<Share>| {
                 let pairs = sums.iter().cartesian_product(shares);
                 pairs.map(|(sum, share)| sum + share.tally).sorted_unstable().dedup().collect()
@@ -140,9 +140,9 @@ impl<'a> Evidence<'a> {
         });
     }
 
-    /// Adds facts about `views` that settle something, leaving out all that it can. `is_settled`
+    /// Adds facts about `views` that decide something, leaving out all that it can. `is_decided`
     /// is given the shares that each of them could then have.
-    fn settle(&mut self, views: &[View], is_settled: impl Fn(&[Vec<Share>]) -> bool) {
+    fn decide(&mut self, views: &[View], is_decided: impl Fn(&[Vec<Share>]) -> bool) {
         let inputs = views.iter().map(|&view| self.inputs(view)).collect_vec();
         let new = inputs.iter().flatten().map(|input| input.0).filter(|&fact| !self.knows(fact));
         let new = new.sorted_unstable().dedup().collect_vec();
@@ -157,7 +157,7 @@ impl<'a> Evidence<'a> {
                 let cases = possible(enabled).cartesian_product(possible(token));
                 cases.map(|(enabled, token)| shares[enabled][token]).dedup().collect()
             });
-            if !is_settled(&shares.collect_vec()) {
+            if !is_decided(&shares.collect_vec()) {
                 left_out.pop();
             }
         }

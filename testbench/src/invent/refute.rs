@@ -118,7 +118,7 @@ impl<'a> Trial<'a> {
 
     /// Shows that the predicate holds in every state that can follow.
     fn all_that_follows(&self, start: State, evidence: &mut Evidence) -> Result<(), Stopped> {
-        let (reached, _) = self.states.spread(start, |_| true, |_| false)?;
+        let (reached, _) = self.states.reachable(start, |_| true, |_| false)?;
         for state in reached.into_keys().chain([start]) {
             let values = self.states.values(state);
             (0..values.len()).for_each(|cell| evidence.reaction(&values, cell));

@@ -17,7 +17,7 @@ pub const MOST_STATES: u64 = 1 << 27;
 pub const MOST_CELLS: usize = MOST_STATES.ilog2() as usize;
 
 /// How many states are visited between looks at the clock.
-const BATCH: u32 = 1 << 12;
+const STATES_BETWEEN_LOOKS: u32 = 1 << 12;
 
 pub struct States<'a> {
     pub puzzle: &'a Puzzle,
@@ -108,7 +108,11 @@ impl States<'_> {
     }
 
     fn in_time(&self, visited: u32) -> Result<(), Stopped> {
-        visited.is_multiple_of(BATCH).then(|| self.deadline.reached()).flatten().map_or(Ok(()), Err)
+        visited
+            .is_multiple_of(STATES_BETWEEN_LOOKS)
+            .then(|| self.deadline.reached())
+            .flatten()
+            .map_or(Ok(()), Err)
     }
 
     /// Calls `visit` on every state and its values.
@@ -135,14 +139,14 @@ impl States<'_> {
         within: impl Fn(State) -> bool,
     ) -> Result<Stay, Stopped> {
         const ON_PATH: u32 = u32::MAX;
-        struct Frame {
+        struct Visit {
             state: State,
             /// Where its successors start in `pending`.
             successors: usize,
             longest: u32,
         }
         let mut lengths = vec![0; self.count() as usize];
-        let (mut path, mut pending, mut visited) = (Vec::<Frame>::new(), Vec::new(), 0u32);
+        let (mut path, mut pending, mut visited) = (Vec::<Visit>::new(), Vec::new(), 0u32);
         for root in roots {
             pending.push(root);
             while !pending.is_empty() || !path.is_empty() {
@@ -151,14 +155,14 @@ impl States<'_> {
                     lengths[done.state as usize] = done.longest + 1;
                     done.longest + 1
                 } else {
-                    let state = pending.pop().expect("the top frame has a successor left");
+                    let state = pending.pop().expect("the top visit has a successor left");
                     visited = visited.wrapping_add(1);
                     self.in_time(visited)?;
                     match lengths[state as usize] {
                         ON_PATH => return Ok(Stay::Endless(state)),
                         0 if within(state) => {
                             lengths[state as usize] = ON_PATH;
-                            path.push(Frame { state, successors: pending.len(), longest: 0 });
+                            path.push(Visit { state, successors: pending.len(), longest: 0 });
                             self.successors(state, &mut pending);
                             continue;
                         }
@@ -175,7 +179,7 @@ impl States<'_> {
 
     /// The states that one step or more lead to, through those `within`, up to the first that
     /// `is_goal`. Each maps to the state before it on a shortest run.
-    pub fn spread(
+    pub fn reachable(
         &self,
         from: State,
         within: impl Fn(State) -> bool,
@@ -206,7 +210,7 @@ impl States<'_> {
         within: impl Fn(State) -> bool,
         is_goal: impl Fn(State) -> bool,
     ) -> Result<Vec<State>, Stopped> {
-        let (parents, goal) = self.spread(from, within, is_goal)?;
+        let (parents, goal) = self.reachable(from, within, is_goal)?;
         let mut run = vec![goal.expect("a goal can be reached")];
         while run.len() == 1 || run[run.len() - 1] != from {
             run.push(parents[&run[run.len() - 1]]);

@@ -4,10 +4,10 @@ use ringsmith_sim::ring::RingModel;
 
 use super::finding::{Flaw, Outcome, Property};
 use super::machine::Machine;
-use super::search::{any_step, fair_end_component, fair_loop, lasting, longest, spread};
+use super::search::{any_step, fair_end_component, fair_loop, lasting, longest, reachable};
 use super::set::Set;
 use super::walk::Walk;
-use super::{Prover, Stop};
+use super::{Prover, Stop, reset};
 
 pub(super) struct ArbiterProver<'a> {
     machine: &'a Machine,
@@ -123,7 +123,7 @@ impl<'a> ArbiterProver<'a> {
         let machine = self.machine;
         let clocks = machine.moves(machine.clocks.clone());
         let upsets = machine.moves(machine.space.at_most_one(machine.changes()));
-        let onwards = |states| spread(states, |states| machine.after(&clocks, states));
+        let onwards = |states| reachable(states, |states| machine.after(&clocks, states));
         let healthy = onwards(machine.power_on.clone())?;
         let upset = onwards(machine.after(&upsets, &healthy))?;
         let failures = &self.double_grant & &machine.clocks & &upset;
@@ -131,7 +131,7 @@ impl<'a> ArbiterProver<'a> {
             return Ok(Outcome::Holds);
         }
         let failing = machine.starts(&failures);
-        let doomed = spread(failing.clone(), |states| machine.before(&clocks, states) & &upset)?;
+        let doomed = reachable(failing.clone(), |states| machine.before(&clocks, states) & &upset)?;
         let mut walk = Walk::from(machine, &machine.power_on)?;
         walk.reach(&clocks, &machine.before(&upsets, &doomed))?;
         walk.upset(&upsets, &doomed)?;
@@ -150,10 +150,9 @@ impl Prover for ArbiterProver<'_> {
                 self.never(Flaw::LeavesLegalStates, !self.machine.swapped(&self.legal))
             }
             Property::Tenure => self.tenure(),
-            Property::Reset => {
-                let illegal = !&self.legal & &self.machine.power_on & &self.machine.clocks;
-                Ok(Outcome::unless(Flaw::IllegalAfterReset, any_step(self.machine, illegal)?))
-            }
+            // `Subject::read` refuses a ring that does not.
+            Property::Masking => Ok(Outcome::Holds),
+            Property::Reset => reset(self.machine, &self.legal),
             Property::Wait if has_coins => self.wait_with_coins(),
             Property::Convergence if has_coins => {
                 self.fair_trap(&self.machine.clocks, &!&self.legal, Flaw::NeverLegal)

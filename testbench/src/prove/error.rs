@@ -34,6 +34,9 @@ pub enum ProveError {
     /// The ports do not show every token.
     #[error("the ports of a {0} do not show which states are legal: give its `--state-path`")]
     NeedsStatePath(String),
+    /// Nothing says which flip-flops are copies of each other.
+    #[error("`--protect` needs `--state-path`, to find the copies; `ringsmith upsets` needs none")]
+    NeedsCopies,
     /// A limit was reached.
     #[error("{stop} before {property} was decided, so the design is neither proved nor refuted")]
     Undecided {

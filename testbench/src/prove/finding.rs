@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use ringsmith_sim::ring::RingModel;
+use ringsmith_sim::assumptions::Assumptions;
+use ringsmith_sim::ring::{RingModel, Scheduler};
 use serde::Serialize;
 
 use super::Stop;
@@ -13,6 +14,8 @@ use super::trace::Trace;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Property {
+    /// In a protected ring, one upset changes no output and is gone a clock later.
+    Masking,
     /// A reset leads to a legal state.
     Reset,
     /// A cell moves only when its own `go`, and its own clock, let it.
@@ -47,6 +50,7 @@ impl Property {
     /// The name in reports.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Masking => "masking",
             Self::Reset => "reset",
             Self::Control => "control",
             Self::Response => "response",
@@ -66,7 +70,7 @@ impl Property {
 
     /// The claim in words. `bound` is the figure for a property that has one.
     pub fn claim(self, ring: &RingModel, bound: Option<u64>) -> String {
-        let unit = if ring.is_arbiter() { "grant-free clock" } else { "step" };
+        let unit = ring.driver(Scheduler::default()).unit();
         let within = match bound {
             Some(1) => format!("within 1 {unit}"),
             Some(bound) => format!("within {bound} {unit}s"),
@@ -74,6 +78,9 @@ impl Property {
             None => "in bounded time".to_owned(),
         };
         match self {
+            Self::Masking => {
+                "one upset changes no output but `upset`, and is gone after the next edge".into()
+            }
             Self::Reset => "a reset leads to a legal state".into(),
             Self::Control => "a cell moves only while its go is high".into(),
             Self::Response => "the ring moves when an enabled cell gets go".into(),
@@ -198,12 +205,16 @@ impl Outcome {
 
 /// The properties that were decided, in order. A refuted one is the last.
 #[derive(Clone, Debug, Default)]
-pub struct Findings(pub(super) Vec<(Property, Outcome)>);
+pub struct Findings {
+    pub(super) decided: Vec<(Property, Outcome)>,
+    /// What they take for granted.
+    pub assumptions: Assumptions,
+}
 
 impl Findings {
     /// Each property with its outcome.
     pub fn iter(&self) -> impl Iterator<Item = (Property, &Outcome)> {
-        self.0.iter().map(|(property, outcome)| (*property, outcome))
+        self.decided.iter().map(|(property, outcome)| (*property, outcome))
     }
 
     /// The outcome for `property`, if it was decided.
@@ -218,7 +229,7 @@ impl Findings {
 
     /// The property that is false, if one is.
     pub fn refutation(&self) -> Option<(Property, Flaw, &Trace)> {
-        match self.0.last()? {
+        match self.decided.last()? {
             (property, Outcome::Refuted(flaw, trace)) => Some((*property, *flaw, trace)),
             _ => None,
         }

@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
+use itertools::izip;
+
 use super::Stop;
-use super::design::Design;
 use super::set::{Point, Renaming, Set, Space, Variable};
+use super::subject::Subject;
+use super::variables::{StateVariables, Time, Variables};
 
 /// A flip-flop before and after a clock.
 pub(super) struct Stored {
-    pub now: Variable,
-    pub next: Variable,
+    /// The steps that change it.
+    pub changes: Set,
     /// Its cell, if it is on the state path.
     pub cell: Option<usize>,
     /// Whether it is a synchronizer's stage, which shifts without `go`.
@@ -18,7 +21,7 @@ pub(super) struct Stored {
 
 pub(super) struct Machine {
     pub space: Rc<Space>,
-    /// In the order of [`Design::flip_flops`].
+    /// In the order of [`Subject::flip_flops`].
     pub stored: Vec<Stored>,
     /// `go` or `req`, by cell.
     pub inputs: Vec<Variable>,
@@ -37,6 +40,7 @@ pub(super) struct Machine {
     pub power_on: Set,
     /// Every clock: a state, the inputs, and the state that follows.
     pub clocks: Set,
+    state: StateVariables,
     all_now: Set,
     all_next: Set,
     all_inputs: Set,
@@ -56,53 +60,45 @@ pub(super) struct Moves {
 }
 
 impl Machine {
-    pub fn new(space: Rc<Space>, design: &Design) -> Result<Self, Stop> {
-        // Diagrams stay small when each cell's variables are next to each other.
-        let (mut inputs, mut ticks, mut stored) = (Vec::new(), Vec::new(), Vec::new());
-        let (ring, mut coins) = (design.ring(), Vec::new());
+    pub fn new(space: Rc<Space>, subject: &Subject) -> Result<Self, Stop> {
+        let (ring, flip_flops) = (subject.ring(), &subject.flip_flops);
+        let Variables { inputs, coins, ticks, state } = Variables::new(&space, subject);
+        let [now, next] = [Time::Now, Time::Next].map(|time| state.values(time));
+        let sources = (subject.inputs.iter().zip(inputs.iter().chain(&coins)))
+            .chain(subject.ticks.iter().zip(&ticks))
+            .map(|(wire, variable)| (wire, &variable.high))
+            .chain(flip_flops.iter().map(|bit| &bit.now).zip(&now));
+        let sources = sources.map(|(wire, set)| (wire.gate(), set.clone()));
+        let value = space.evaluate(&subject.graph, &subject.needed, sources);
+        let updates = state.order().map(|bit| !(value(flip_flops[bit].next) ^ &next[bit]));
+        let initial = flip_flops
+            .iter()
+            .zip(&now)
+            .filter_map(|(bit, now)| Some(now.clone().inverted_if(!bit.start?)));
         let variables = &ring.algorithm().variables;
         let is_stage =
             |plane| variables.iter().any(|it| it.follows.is_some() && it.bits.contains(&plane));
-        for cell in 0..ring.n() {
-            inputs.push(space.variable());
-            coins.extend((1..ring.inputs().len()).map(|coin| (coin, space.variable())));
-            ticks.extend(design.ticks.get(cell).map(|_| space.variable()));
-            let own = design.flip_flops.iter().filter(|flip_flop| flip_flop.near == cell);
-            stored.extend(own.map(|flip_flop| Stored {
-                now: space.variable(),
-                next: space.variable(),
-                cell: flip_flop.place.map(|(cell, _)| cell),
-                is_stage: flip_flop.place.is_some_and(|(_, plane)| is_stage(plane)),
-            }));
-        }
-
-        coins.sort_by_key(|&(coin, _)| coin);
-        let coins: Vec<_> = coins.into_iter().map(|(_, variable)| variable).collect();
-        let sources = (design.inputs.iter().zip(inputs.iter().chain(&coins)))
-            .chain(design.ticks.iter().zip(&ticks))
-            .chain(design.flip_flops.iter().map(|f| &f.now).zip(stored.iter().map(|s| &s.now)));
-        let sources = sources.map(|(wire, variable)| (wire.gate(), variable.high.clone()));
-        let value = space.evaluate(&design.graph, &design.needed, sources);
-        let bits = || design.flip_flops.iter().zip(&stored);
-        let updates = bits().map(|(flip_flop, bit)| !(value(flip_flop.next) ^ &bit.next.high));
-        let initial =
-            bits().filter_map(|(f, bit)| Some(bit.now.high.clone().inverted_if(!f.start?)));
-        let swaps = stored.iter().flat_map(|bit| [(&bit.now, &bit.next), (&bit.next, &bit.now)]);
+        let stored = izip!(flip_flops, &now, &next).map(|(bit, now, next)| Stored {
+            changes: now ^ next,
+            cell: bit.place.map(|(cell, _)| cell),
+            is_stage: bit.place.is_some_and(|(_, plane)| is_stage(plane)),
+        });
         Ok(Self {
-            outputs: design.outputs.iter().map(|&wire| value(wire)).collect(),
-            last_outputs: design.last_outputs.iter().map(|&wire| value(wire)).collect(),
-            predicate: value(design.predicate),
-            outputs_agree: value(design.outputs_agree),
+            outputs: subject.outputs.iter().map(|&wire| value(wire)).collect(),
+            last_outputs: subject.last_outputs.iter().map(|&wire| value(wire)).collect(),
+            predicate: value(subject.predicate),
+            outputs_agree: value(subject.outputs_agree),
             all_coins: space.all(coins.iter().map(|coin| coin.high.clone())),
             power_on: space.all(initial),
             clocks: space.all(updates),
-            all_now: space.all(stored.iter().map(|bit| bit.now.high.clone())),
-            all_next: space.all(stored.iter().map(|bit| bit.next.high.clone())),
+            all_now: space.all(state.at(Time::Now).map(|it| it.high.clone())),
+            all_next: space.all(state.at(Time::Next).map(|it| it.high.clone())),
             all_inputs: space
                 .all(inputs.iter().chain(&coins).chain(&ticks).map(|input| input.high.clone())),
-            swap: Renaming::new(swaps)?,
+            swap: state.swap()?,
+            stored: stored.collect(),
             space,
-            stored,
+            state,
             inputs,
             coins,
             ticks,
@@ -111,7 +107,7 @@ impl Machine {
 
     /// For each flip-flop, the steps that change it.
     pub fn changes(&self) -> impl DoubleEndedIterator<Item = Set> {
-        self.stored.iter().map(|bit| &bit.now.high ^ &bit.next.high)
+        self.stored.iter().map(|bit| bit.changes.clone())
     }
 
     pub fn moves(&self, labelled: Set) -> Moves {
@@ -145,27 +141,16 @@ impl Machine {
 
     /// The states to which one of `moves` leads from `states`.
     pub fn after(&self, moves: &Moves, states: &Set) -> Set {
-        self.swapped(&self.after_swapped(moves, states))
-    }
-
-    /// [`Self::after`], but swapped, which saves a pass over the result.
-    pub fn after_swapped(&self, moves: &Moves, states: &Set) -> Set {
-        states.joined(&moves.pairs, &self.all_now)
-    }
-
-    /// [`Self::after`], for `states` that are swapped.
-    pub fn after_from_swapped(&self, moves: &Moves, states: &Set) -> Set {
-        states.joined(&moves.reversed, &self.all_next)
+        self.swapped(&states.joined(&moves.pairs, &self.all_now))
     }
 
     /// The flip-flops at `point`.
     pub fn state(&self, point: &Point) -> Vec<bool> {
-        self.stored.iter().map(|bit| point.value(&bit.now)).collect()
+        self.state.read(point)
     }
 
     /// The set of just this state.
     pub fn only(&self, state: &[bool]) -> Set {
-        let bits = self.stored.iter().zip(state);
-        self.space.all(bits.map(|(bit, &value)| bit.now.high.clone().inverted_if(!value)))
+        self.space.all(self.state.literals(state))
     }
 }

@@ -5,10 +5,10 @@
 //!
 //! ```no_run
 //! # use ringsmith_testbench::hardware::Hardware;
-//! use ringsmith_testbench::prove::{Design, Limits, Property, Question};
+//! use ringsmith_testbench::prove::{Subject, Limits, Property, Question};
 //!
 //! # fn example(hardware: &Hardware) -> Result<(), ringsmith_testbench::prove::ProveError> {
-//! let findings = Design::read(hardware)?.prove(Question::default(), Limits::default())?;
+//! let findings = Subject::read(hardware)?.prove(Question::default(), Limits::default())?;
 //! assert!(findings.refutation().is_none());
 //! println!("recovers within {:?} steps", findings.bound(Property::Convergence));
 //! # Ok(())
@@ -16,24 +16,37 @@
 //! ```
 
 mod arbiter;
-mod design;
 mod error;
 mod finding;
 mod machine;
+mod question;
 mod ring;
 mod search;
 mod session;
 pub(crate) mod set;
+mod subject;
 mod trace;
+mod variables;
 mod walk;
 
-pub use design::{Design, MAX_CELLS, MAX_FLIP_FLOPS};
 pub use error::{ProveError, Stop};
 pub use finding::{Findings, Flaw, Outcome, Property};
-pub use session::{Limits, Question};
+pub use question::Question;
+pub use session::Limits;
+pub use subject::{MAX_CELLS, MAX_FLIP_FLOPS, Subject, check_masking};
 pub use trace::Trace;
+
+use self::machine::Machine;
+use self::search::any_step;
+use self::set::Set;
 
 /// Decides the properties of one kind of design, in the order of [`Question::properties`].
 trait Prover {
     fn prove(&self, property: Property) -> Result<Outcome, Stop>;
+}
+
+/// [`Property::Reset`], which is the same for every kind.
+fn reset(machine: &Machine, legal: &Set) -> Result<Outcome, Stop> {
+    let illegal = !legal & &machine.power_on & &machine.clocks;
+    Ok(Outcome::unless(Flaw::IllegalAfterReset, any_step(machine, illegal)?))
 }

@@ -6,7 +6,7 @@ use super::finding::{Flaw, Outcome, Property};
 use super::machine::{Machine, Moves, Stored};
 use super::search::{Longest, any_step, end_component, lasting, longest, longest_stay};
 use super::set::{Set, Variable};
-use super::{Prover, Stop};
+use super::{Prover, Stop, reset};
 
 pub(super) struct RingProver<'a> {
     machine: &'a Machine,
@@ -76,7 +76,7 @@ impl<'a> RingProver<'a> {
     /// The steps that change a flip-flop of this kind.
     fn changes(&self, is_meant: impl Fn(&Stored) -> bool) -> Set {
         let meant = self.machine.stored.iter().filter(|bit| is_meant(bit));
-        self.machine.space.any(meant.map(|bit| &bit.now.high ^ &bit.next.high))
+        self.machine.space.any(meant.map(|bit| bit.changes.clone()))
     }
 
     fn control(&self) -> Result<Outcome, Stop> {
@@ -218,10 +218,9 @@ impl<'a> RingProver<'a> {
 impl Prover for RingProver<'_> {
     fn prove(&self, property: Property) -> Result<Outcome, Stop> {
         match property {
-            Property::Reset => {
-                let illegal = !&self.legal & &self.machine.power_on & &self.machine.clocks;
-                Ok(Outcome::unless(Flaw::IllegalAfterReset, any_step(self.machine, illegal)?))
-            }
+            // `Subject::read` refuses a ring that does not.
+            Property::Masking => Ok(Outcome::Holds),
+            Property::Reset => reset(self.machine, &self.legal),
             Property::Control => self.control(),
             Property::Outputs => self.never(Flaw::WrongOutput, !&self.machine.outputs_agree),
             Property::Silence => {

@@ -28,13 +28,13 @@ pub(super) fn any_step(machine: &Machine, steps: Set) -> Result<Option<Trace>, S
 }
 
 /// The least set that holds `seed` and is closed under `neighbours`.
-pub(super) fn spread(seed: Set, neighbours: impl Fn(&Set) -> Set) -> Result<Set, Stop> {
-    settle(seed, |states| Ok(neighbours(states) | states))
+pub(super) fn reachable(seed: Set, neighbours: impl Fn(&Set) -> Set) -> Result<Set, Stop> {
+    fixpoint(seed, |states| Ok(neighbours(states) | states))
 }
 
 /// The largest part of `states` that none of `moves` leads out of.
 pub(super) fn lasting(machine: &Machine, moves: &Moves, states: &Set) -> Result<Set, Stop> {
-    Ok(!spread(!states, |outside| machine.before(moves, outside))?)
+    Ok(!reachable(!states, |outside| machine.before(moves, outside))?)
 }
 
 /// A loop in a part of `inside` where a scheduler can stay for ever, however the coins fall. With
@@ -59,12 +59,12 @@ pub(super) fn fair_end_component(
     let staying = |states: &Set| {
         !machine.for_some_coins(&(!machine.swapped(states) & steps)) & &choices & states
     };
-    let trap = settle(inside.clone(), |states| {
-        let safe = settle(states.clone(), |states| Ok(machine.for_some_input(&staying(states))))?;
+    let trap = fixpoint(inside.clone(), |states| {
+        let safe = fixpoint(states.clone(), |states| Ok(machine.for_some_input(&staying(states))))?;
         let moves = machine.moves(staying(&safe) & steps);
         duties.iter().try_fold(safe, |fair, duty| {
             let ready = machine.starts(&(duty & &moves.labelled));
-            Ok(spread(ready, |later| machine.before(&moves, later))? & &fair)
+            Ok(reachable(ready, |later| machine.before(&moves, later))? & &fair)
         })
     })?;
     if trap.is_empty()? {
@@ -82,7 +82,7 @@ pub(super) fn fair_end_component(
 }
 
 /// Applies `change` to `states` until that makes no difference.
-fn settle(mut states: Set, change: impl Fn(&Set) -> Result<Set, Stop>) -> Result<Set, Stop> {
+fn fixpoint(mut states: Set, change: impl Fn(&Set) -> Result<Set, Stop>) -> Result<Set, Stop> {
     loop {
         let changed = change(&states)?;
         if changed.equals(&states)? {
@@ -109,7 +109,7 @@ pub(super) fn longest(
             break;
         }
         let further = match free {
-            Some(free) => spread(entry.clone(), |later| machine.before(free, later))?,
+            Some(free) => reachable(entry.clone(), |later| machine.before(free, later))?,
             None => entry.clone(),
         };
         if further.equals(ahead)? {
@@ -146,31 +146,22 @@ pub(super) fn longest_stay(
     inside: &Set,
 ) -> Result<Longest, Stop> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-    // The sets are held swapped after every odd step.
-    let inside_as_held = [inside.clone(), machine.swapped(inside)];
-    let (mut reached, mut earlier) = (machine.space.constant(true), [None, None]);
-    let (mut steps, mut last) = (0, None);
-    while let Some(example) = common(&reached, &inside_as_held[steps % 2], &mut random)? {
-        let state = machine.stored.iter().map(|bit| [&bit.now, &bit.next][steps % 2]);
-        let state = machine.only(&state.map(|bit| example.value(bit)).collect::<Vec<_>>());
-        if let Some(earlier) = earlier[steps % 2].replace(reached.clone())
-            && reached.equals(&earlier)?
-        {
+    let (mut reached, mut steps, mut last) = (machine.space.constant(true), 0, None);
+    while let Some(example) = common(&reached, inside, &mut random)? {
+        let state = machine.only(&machine.state(&example));
+        let later = machine.after(moves, &reached);
+        if later.equals(&reached)? {
             let round = |walk: &mut Walk| walk.step(moves, inside);
             return Walk::from(machine, &state)?.into_loop(round).map(Longest::Endless);
         }
-        reached = match steps % 2 {
-            0 => machine.after_swapped(moves, &reached),
-            _ => machine.after_from_swapped(moves, &reached),
-        };
-        (steps, last) = (steps + 1, Some(state));
+        (reached, steps, last) = (later, steps + 1, Some(state));
     }
 
     let Some(last) = last else { return Ok(Longest::Finite(0, None)) };
     let starts = (1..steps).fold(last, |states, _| machine.before(moves, &states));
     let mut walk = Walk::from(machine, &starts)?;
     (0..steps).try_for_each(|_| walk.step_anywhere(moves))?;
-    Ok(Longest::Finite(steps as u64, Some(walk.finish()?)))
+    Ok(Longest::Finite(steps, Some(walk.finish()?)))
 }
 
 /// A point in both sets. While `large` is at its largest, a guess costs far less than the answer.
@@ -194,11 +185,11 @@ pub(super) fn fair_loop(
     moves: &Moves,
     duties: &[Moves],
 ) -> Result<Option<Trace>, Stop> {
-    let fair = settle(inside.clone(), |states| {
+    let fair = fixpoint(inside.clone(), |states| {
         // Any order is right. For an arbiter's cells this one lets a token travel a whole lap in
         // each round, and is many times quicker.
         duties.iter().try_rfold(states.clone(), |states, duty| {
-            spread(machine.before(duty, &states), |later| machine.before(moves, later))
+            reachable(machine.before(duty, &states), |later| machine.before(moves, later))
         })
     })?;
     if fair.is_empty()? {

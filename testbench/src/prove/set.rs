@@ -27,7 +27,9 @@ const BYTES_PER_NODE: u64 = 32;
 const MOST_NODES: u64 = 1 << 30;
 /// The cache of results takes time to set up and to clear, so a small design gets a small one.
 const CACHED_RESULTS_PER_FLIP_FLOP_SQUARED: usize = 1024;
-/// Below this many nodes, neither collecting garbage nor sharing work among threads pays.
+/// Collecting garbage empties that cache too, so it waits for at least this many nodes.
+const GARBAGE_ALLOWED: usize = 1 << 20;
+/// Below this many nodes, sharing work among threads does not pay.
 const FEW_NODES: usize = 200_000;
 
 const POLL: Duration = Duration::from_millis(50);
@@ -157,7 +159,7 @@ impl Space {
     /// outgrown the processor's caches.
     fn tidy(&self) {
         self.manager.with_manager_shared(|manager| {
-            if manager.approx_num_inner_nodes() > 2 * self.live_nodes.get() + 2 * FEW_NODES {
+            if manager.approx_num_inner_nodes() > 2 * self.live_nodes.get() + GARBAGE_ALLOWED {
                 manager.gc();
                 self.live_nodes.set(manager.num_inner_nodes());
                 let split_depth = (self.live_nodes.get() < FEW_NODES).then_some(0);
@@ -246,7 +248,7 @@ impl Set {
         self.pick(|| false)
     }
 
-    /// A member, for which `choose` settles each variable that could take either value.
+    /// A member, for which `choose` decides each variable that could take either value.
     pub fn pick(&self, mut choose: impl FnMut() -> bool) -> Result<Option<Point>, Stop> {
         let cube = self.diagram()?.pick_cube(|_, _, _| choose());
         let value = |bit| if bit == OptBool::None { choose() } else { bit == OptBool::True };

@@ -9,7 +9,7 @@ use ringsmith_sim::ring::{Fault, Scenario, Scheduler, Stimulus};
 use ringsmith_sim::waveform::{Row, Waveform, change, declare, shown_as};
 use vcd::VarType;
 
-use super::Design;
+use super::Subject;
 
 const HALF_PERIOD_NS: u64 = 5;
 
@@ -17,12 +17,12 @@ const HALF_PERIOD_NS: u64 = 5;
 #[derive(Clone, Debug)]
 pub struct Trace {
     /// One for each clock, and one for the state that the last leads to.
-    pub(super) moments: Vec<Moment>,
+    pub(super) snapshots: Vec<Snapshot>,
 }
 
 /// What the design holds and shows before a clock edge.
 #[derive(Clone, Debug)]
-pub(super) struct Moment {
+pub(super) struct Snapshot {
     /// The flip-flop that an upset has just flipped. `state` shows it flipped.
     pub flipped: Option<usize>,
     pub state: Vec<bool>,
@@ -35,14 +35,14 @@ pub(super) struct Moment {
 impl Trace {
     /// The number of clocks.
     pub fn steps(&self) -> usize {
-        self.moments.len() - 1
+        self.snapshots.len() - 1
     }
 }
 
-impl Design {
+impl Subject {
     /// The run as a scenario for the simulators. That takes a state path, to name the flip-flops.
     pub fn scenario(&self, trace: &Trace, scheduler: Scheduler) -> Option<Scenario> {
-        let (ring, clocks) = (self.ring(), &trace.moments[..trace.steps()]);
+        let (ring, clocks) = (self.ring(), &trace.snapshots[..trace.steps()]);
         let mut scenario = Scenario::new(ring.clone(), clocks.len() as u64);
         let mut named = false;
         for (index, flip_flop) in self.flip_flops.iter().enumerate() {
@@ -51,12 +51,12 @@ impl Design {
             if clocks[0].state[index] != (clocks[0].flipped == Some(index)) {
                 scenario.start.flip(cell, plane);
             }
-            let upsets = (0..).zip(clocks).filter(|(_, moment)| moment.flipped == Some(index));
+            let upsets = (0..).zip(clocks).filter(|(_, snapshot)| snapshot.flipped == Some(index));
             scenario.faults.extend(upsets.map(|(step, _)| Fault { step, cell, plane }));
         }
-        let stimulus = |moment: &Moment| {
-            let on_port = |port, cell| moment.inputs[port * ring.n() + cell];
-            Stimulus::from_fn(ring, on_port, |cell| moment.ticks[cell])
+        let stimulus = |snapshot: &Snapshot| {
+            let on_port = |port, cell| snapshot.inputs[port * ring.n() + cell];
+            Stimulus::from_fn(ring, on_port, |cell| snapshot.ticks[cell])
         };
         scenario.schedule = clocks.iter().map(stimulus).collect();
         scenario.scheduler = scheduler;
@@ -104,24 +104,24 @@ impl Design {
             };
             let low = vec![false; clocks];
             let mut rising = low.as_slice();
-            for (step, moment) in (0..).zip(&trace.moments) {
-                let legal = [moment.legal];
+            for (step, snapshot) in (0..).zip(&trace.snapshots) {
+                let legal = [snapshot.legal];
                 let bus = |planes: Range<usize>| -> Vec<_> {
                     let bits = (0..n).cartesian_product(planes);
-                    bits.map(|(cell, plane)| moment.outputs[plane * n + cell]).collect()
+                    bits.map(|(cell, plane)| snapshot.outputs[plane * n + cell]).collect()
                 };
                 let outputs: Vec<_> = ring.output_planes().map(|(_, planes)| bus(planes)).collect();
                 let outputs = outputs.iter().map(Vec::as_slice);
                 let ports = [rising]
                     .into_iter()
-                    .chain(moment.inputs.chunks(n))
+                    .chain(snapshot.inputs.chunks(n))
                     .chain(outputs)
                     .chain([&legal[..]]);
-                let state = moment.state.chunks(1).zip(&self.flip_flops);
+                let state = snapshot.state.chunks(1).zip(&self.flip_flops);
                 let state = state.filter(|(_, bit)| !bit.is_ghost).map(|(value, _)| value);
                 show(2 * step, ports.chain(state).collect())?;
                 show(2 * step + 1, vec![&low])?;
-                rising = if moment.ticks.is_empty() { &[true] } else { &moment.ticks };
+                rising = if snapshot.ticks.is_empty() { &[true] } else { &snapshot.ticks };
             }
             Ok(())
         })?;

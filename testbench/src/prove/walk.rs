@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 use super::Stop;
 use super::machine::{Machine, Moves};
 use super::set::{Point, Set, Variable};
-use super::trace::{Moment, Trace};
+use super::trace::{Snapshot, Trace};
 
 /// A run under construction. Each method is called only where the search has shown that the run
 /// can go on in that way, and panics otherwise.
 pub(super) struct Walk<'a> {
     machine: &'a Machine,
-    moments: Vec<Moment>,
+    snapshots: Vec<Snapshot>,
     state: Vec<bool>,
     flipped: Option<usize>,
 }
@@ -24,7 +24,7 @@ impl<'a> Walk<'a> {
     /// Starts in one of `states`.
     pub fn from(machine: &'a Machine, states: &Set) -> Result<Self, Stop> {
         let state = machine.state(&member(states)?);
-        Ok(Self { machine, moments: Vec::new(), state, flipped: None })
+        Ok(Self { machine, snapshots: Vec::new(), state, flipped: None })
     }
 
     /// Takes one of `moves` into `target`.
@@ -33,8 +33,8 @@ impl<'a> Walk<'a> {
         let here = machine.only(&self.state);
         let next = machine.state(&member(&(machine.after(moves, &here) & target))?);
         let step = here & &machine.swapped(&machine.only(&next)) & &moves.labelled;
-        let moment = self.moment(&member(&step)?)?;
-        self.moments.push(moment);
+        let snapshot = self.snapshot(&member(&step)?)?;
+        self.snapshots.push(snapshot);
         self.state = next;
         Ok(())
     }
@@ -80,8 +80,8 @@ impl<'a> Walk<'a> {
     ) -> Result<Trace, Stop> {
         let mut started = FxHashMap::default();
         loop {
-            if let Some(first) = started.insert(self.state.clone(), self.moments.len()) {
-                self.moments.drain(..first);
+            if let Some(first) = started.insert(self.state.clone(), self.snapshots.len()) {
+                self.snapshots.drain(..first);
                 return self.finish();
             }
             round(&mut self)?;
@@ -89,15 +89,15 @@ impl<'a> Walk<'a> {
     }
 
     pub fn finish(mut self) -> Result<Trace, Stop> {
-        let last = self.moment(&member(&self.machine.only(&self.state))?)?;
-        self.moments.push(last);
-        Ok(Trace { moments: self.moments })
+        let last = self.snapshot(&member(&self.machine.only(&self.state))?)?;
+        self.snapshots.push(last);
+        Ok(Trace { snapshots: self.snapshots })
     }
 
-    fn moment(&mut self, point: &Point) -> Result<Moment, Stop> {
+    fn snapshot(&mut self, point: &Point) -> Result<Snapshot, Stop> {
         let machine = self.machine;
         let values = |variables: &[Variable]| variables.iter().map(|v| point.value(v)).collect();
-        Ok(Moment {
+        Ok(Snapshot {
             flipped: self.flipped.take(),
             state: self.state.clone(),
             inputs: values(&[&machine.inputs[..], &machine.coins].concat()),

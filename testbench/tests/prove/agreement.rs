@@ -2,12 +2,12 @@
 
 use ringsmith_sim::ring::check::check;
 use ringsmith_sim::ring::{CATALOGUE, RingModel, Run, Scheduler};
-use ringsmith_testbench::prove::{Design, Flaw, Limits, Property, Question};
+use ringsmith_testbench::prove::{Flaw, Limits, Property, Question, Subject};
 
 use crate::{edited, generated, prove};
 
 #[track_caller]
-fn assert_agrees(design: &Design) {
+fn assert_agrees(design: &Subject) {
     let ring = design.ring();
     for scheduler in Scheduler::ALL {
         let context = format!("{ring}, {scheduler}");
@@ -53,7 +53,7 @@ fn every_ring_has_the_bound_of_its_model_and_a_witness_that_replays() {
 fn the_vector_style_agrees_too() {
     for name in ["three-bit", "five-state", "dijkstra-4"] {
         assert_agrees(
-            &Design::read(&edited(&RingModel::new(name, 5, None).unwrap(), &[])).unwrap(),
+            &Subject::read(&edited(&RingModel::new(name, 5, None).unwrap(), &[])).unwrap(),
         );
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ringsmith_sim::ring::{CellSet, RingModel, Scheduler, State};
-use ringsmith_testbench::prove::{Design, Flaw, Property};
+use ringsmith_testbench::prove::{Flaw, Property, Subject};
 
 use crate::{edited, generated, prove};
 
@@ -110,7 +110,7 @@ fn the_slowest_recovery_replays_with_that_many_grant_free_clocks() {
 
 #[track_caller]
 fn flaw(edits: &[(&str, &str)]) -> Flaw {
-    let design = Design::read(&edited(&arbiter("three-bit", 4), edits)).unwrap();
+    let design = Subject::read(&edited(&arbiter("three-bit", 4), edits)).unwrap();
     prove(&design, Scheduler::Distributed).refutation().expect("the fault is refuted").1
 }
 
@@ -140,7 +140,7 @@ fn clients_that_hand_the_grant_to_each_other_starve_the_rest() {
             ("e <= e ^ moves;", "e <= 0;"),
             ("t <= t ^ z;", "t <= 0;"),
         ];
-        let design = Design::read(&edited(&arbiter("three-bit", 4), &edits)).unwrap();
+        let design = Subject::read(&edited(&arbiter("three-bit", 4), &edits)).unwrap();
         let findings = prove(&design, Scheduler::Distributed);
         assert_eq!((findings.bound(Property::Wait), design.flip_flop_count()), (Some(0), 16));
         assert!(matches!(findings.refutation(), Some((Property::Overtaking, Flaw::Starves(_), _))));
@@ -156,7 +156,7 @@ fn an_illegal_state_cannot_hide_behind_a_grant_that_nobody_asked_for() {
 #[test]
 fn granting_without_an_enabler_double_grants_after_one_upset() {
     let ring = arbiter("three-bit", 4);
-    let design = Design::read(&edited(&ring, &[(GRANT, "req & token;")])).unwrap();
+    let design = Subject::read(&edited(&ring, &[(GRANT, "req & token;")])).unwrap();
     let findings = prove(&design, Scheduler::Distributed);
     let (_, flaw, trace) = findings.refutation().unwrap();
     assert_eq!(flaw, Flaw::DoubleGrantAfterUpset);

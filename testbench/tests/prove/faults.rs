@@ -3,7 +3,7 @@
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Flaw, Limits, Property, ProveError, Question, Stop};
+use ringsmith_testbench::prove::{Flaw, Limits, Property, ProveError, Question, Stop, Subject};
 
 use crate::{edited, generated, prove};
 
@@ -16,7 +16,7 @@ fn ring(n: usize) -> RingModel {
 
 #[track_caller]
 fn flaw(scheduler: Scheduler, edits: &[(&str, &str)]) -> Flaw {
-    let design = Design::read(&edited(&ring(5), edits)).unwrap();
+    let design = Subject::read(&edited(&ring(5), edits)).unwrap();
     prove(&design, scheduler).refutation().expect("the fault is refuted").1
 }
 
@@ -31,7 +31,7 @@ fn a_cell_that_ignores_go_is_refuted_where_go_matters() {
 fn a_cell_that_moves_on_the_go_of_others_is_refuted_even_by_its_ports() {
     let hardware = edited(&ring(5), &[(MOVES, "moves = {5{|go}} & enabled;")]);
     for hardware in [Hardware::new(&ring(5), hardware.verilog().clone(), None), hardware] {
-        let findings = prove(&Design::read(&hardware).unwrap(), Scheduler::Distributed);
+        let findings = prove(&Subject::read(&hardware).unwrap(), Scheduler::Distributed);
         assert_eq!(findings.refutation().unwrap().1, Flaw::MovesUnbidden(0));
     }
 }
@@ -61,7 +61,7 @@ fn cells_with_their_own_clocks_must_heed_their_own_go_and_clock() {
             text.replace_range(at..at + old.len(), new);
             text
         };
-        let design = Design::read(&Hardware::mutated(&ring, Style::Chain, None, plant).unwrap());
+        let design = Subject::read(&Hardware::mutated(&ring, Style::Chain, None, plant).unwrap());
         let findings = prove(&design.unwrap(), Scheduler::Distributed);
         assert_eq!(findings.refutation().unwrap().1, Flaw::MovesUnbidden(1));
     }
@@ -111,14 +111,14 @@ fn a_second_token_at_the_ports_breaks_exclusion_across_clocks() {
     let ring = RingModel::new("multi-clock", 2, None).unwrap();
     let plant = |text: String| text.replace("token = t ^ t2 ^ first;", "token = t ^ t2;");
     let design =
-        Design::read(&Hardware::mutated(&ring, Style::Chain, None, plant).unwrap()).unwrap();
+        Subject::read(&Hardware::mutated(&ring, Style::Chain, None, plant).unwrap()).unwrap();
     assert_eq!(prove(&design, Scheduler::Distributed).refutation().unwrap().1, Flaw::TwoHolders);
 }
 
 #[test]
 fn a_trap_in_one_state_of_2_to_the_30_is_found() {
     let trap = "moves = {e, t, ready} == 30'h2b5a9c71 ? 10'd0 : go & enabled;";
-    let design = Design::read(&edited(&ring(10), &[(MOVES, trap)])).unwrap();
+    let design = Subject::read(&edited(&ring(10), &[(MOVES, trap)])).unwrap();
     let findings = prove(&design, Scheduler::Synchronous);
     let (_, flaw, trace) = findings.refutation().unwrap();
     assert_eq!(flaw, Flaw::DeadEnd);
@@ -139,7 +139,8 @@ fn flip_flops_that_no_output_reads_are_left_out() {
     let counter =
         "reg [4:0] ready;\n  reg [31:0] age = 0;\n  always @(posedge clk) age <= age + 1;";
     let with_path = edited(&ring(5), &[("reg [4:0] ready;", counter)]);
-    let design = Design::read(&Hardware::new(&ring(5), with_path.verilog().clone(), None)).unwrap();
+    let design =
+        Subject::read(&Hardware::new(&ring(5), with_path.verilog().clone(), None)).unwrap();
     assert_eq!(design.flip_flop_count(), 15);
     assert_eq!(prove(&design, Scheduler::Distributed).bound(Property::Convergence), Some(20));
 }

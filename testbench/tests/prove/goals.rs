@@ -4,7 +4,7 @@ use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::check::check;
 use ringsmith_sim::ring::{Params, RingModel, RuleFile, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Flaw, Property};
+use ringsmith_testbench::prove::{Flaw, Property, Subject};
 
 use crate::{generated, prove};
 
@@ -63,7 +63,7 @@ fn outputs_that_hide_a_legal_state_are_refuted() {
     let lying = ring(&COLOURING.replace("colour = c", "colour = c == 2 ? 2 : 0"), 4);
     let theirs = Hardware::generated(&lying, Style::Chain, None).unwrap();
     let hardware = Hardware::new(&honest, theirs.verilog().clone(), theirs.state_path().cloned());
-    let findings = prove(&Design::read(&hardware).unwrap(), Scheduler::Central);
+    let findings = prove(&Subject::read(&hardware).unwrap(), Scheduler::Central);
     assert_eq!(findings.refutation().unwrap().1, Flaw::WrongOutput);
 }
 

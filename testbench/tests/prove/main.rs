@@ -9,7 +9,7 @@ mod mutations;
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Findings, Limits, Question};
+use ringsmith_testbench::prove::{Findings, Limits, Question, Subject};
 
 /// The generated Verilog of `ring` in vector style, with each `(old, new)` replaced.
 #[track_caller]
@@ -21,10 +21,10 @@ fn edited(ring: &RingModel, edits: &[(&str, &str)]) -> Hardware {
     Hardware::mutated(ring, Style::Vector, None, |text| edits.iter().fold(text, edit)).unwrap()
 }
 
-fn generated(ring: &RingModel) -> Design {
-    Design::read(&Hardware::generated(ring, Style::Chain, None).unwrap()).unwrap()
+fn generated(ring: &RingModel) -> Subject {
+    Subject::read(&Hardware::generated(ring, Style::Chain, None).unwrap()).unwrap()
 }
 
-fn prove(design: &Design, scheduler: Scheduler) -> Findings {
+fn prove(design: &Subject, scheduler: Scheduler) -> Findings {
     design.prove(Question { scheduler, with_wait: false }, Limits::default()).unwrap()
 }

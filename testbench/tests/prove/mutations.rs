@@ -14,7 +14,7 @@ use ringsmith_sim::ring::{CellSet, RingModel};
 use ringsmith_testbench::equiv::{self, EquivError};
 use ringsmith_testbench::gates::{GatesError, Level};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Limits, Question};
+use ringsmith_testbench::prove::{Limits, Question, Subject};
 use ringsmith_testbench::tools::{Verilog, ice40};
 
 const MUTANTS: usize = 120;
@@ -185,14 +185,14 @@ fn no_mutant_passes_that_a_simulator_shows_to_be_wrong() {
             Err(EquivError::Gates(refusal)) => {
                 let is_fair = matches!(refusal, GatesError::Undefined(_)) && has_undefined;
                 assert!(is_fair || refusal.to_string().contains("loop"), "{refusal}: {text}");
-                assert!(Design::read(&hardware).is_err(), "{text}");
+                assert!(Subject::read(&hardware).is_err(), "{text}");
                 *tally.entry("refused").or_default() += 1;
                 continue;
             }
             Err(error) => panic!("{error}: {text}"),
         };
         let findings =
-            Design::read(&hardware).unwrap().prove(Question::default(), Limits::default());
+            Subject::read(&hardware).unwrap().prove(Question::default(), Limits::default());
         let is_proved = findings.unwrap().refutation().is_none();
 
         let netlist = (has_undefined && is_proved).then(|| synthesized(&verilog).expect(&text));

@@ -9,7 +9,7 @@ use ringsmith_testbench::cosim::{Simulator, fast_run};
 use ringsmith_testbench::equiv::compare;
 use ringsmith_testbench::gates::Level;
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Limits, Property, Question};
+use ringsmith_testbench::prove::{Limits, Property, Question, Subject};
 use ringsmith_testbench::tools::Tool;
 
 use crate::random::File;
@@ -126,7 +126,7 @@ fn prove_agrees_with_check() {
         let file = File::random(seed, 3, true);
         let ring = model(&file, 3).unwrap();
         let design =
-            Design::read(&Hardware::generated(&ring, Style::Chain, None).unwrap()).unwrap();
+            Subject::read(&Hardware::generated(&ring, Style::Chain, None).unwrap()).unwrap();
         for scheduler in Scheduler::ALL {
             let findings = design
                 .prove(Question { scheduler, ..Question::default() }, Limits::default())

@@ -1,16 +1,13 @@
 //! `prove` over several sizes, parameters or schedulers.
 
-use std::time::Instant;
-
 use anyhow::{Context as _, Result};
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::table::Table;
-use ringsmith_testbench::gates::check_assertions;
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Design, Limits, Property, Question};
+use ringsmith_testbench::prove::{Limits, Property, Question, Subject};
 use serde_json::json;
 
-use super::{masking, summary, with_advice};
+use super::{summary, with_advice};
 use crate::context::{Context, Outcome};
 
 /// Each proof has the whole of `limits`.
@@ -24,15 +21,10 @@ pub fn run(
     let (mut results, mut bounds, mut assumptions) =
         (Vec::new(), Vec::new(), Assumptions::default());
     for hardware in all {
-        if let Some(refuted) = masking::refute(hardware, None, context)? {
-            return Ok(refuted);
-        }
-        let (design, ring) = (Design::read(&hardware.through_votes())?, hardware.ring());
+        let (subject, ring) = (Subject::read(hardware)?, hardware.ring());
         for &question in questions {
-            let deadline = Instant::now().checked_add(limits.time);
-            assumptions.extend(check_assertions(hardware, question.ties_go_high(ring), deadline)?);
-            assumptions.extend(design.assumptions(question));
-            let findings = design.prove(question, limits).map_err(|error| with_advice(error, ring));
+            let findings =
+                subject.prove(question, limits).map_err(|error| with_advice(error, ring));
             let findings = findings.with_context(|| format!("the {ring}"))?;
             let (flaw, bound) =
                 (findings.refutation().map(|it| it.1), findings.bound(Property::Convergence));
@@ -43,7 +35,8 @@ pub fn run(
                 bound.map_or("-".into(), |bound| bound.to_string()),
                 flaw.map_or(String::new(), |flaw| flaw.to_string()),
             ]);
-            results.push(summary(&design, ring, question, &findings));
+            results.push(summary(&subject, ring, question, &findings));
+            assumptions.extend(findings.assumptions);
             bounds.push(bound);
         }
     }

@@ -6,7 +6,6 @@
 
 mod cell_table;
 pub mod chance;
-mod compared;
 mod differences;
 mod measure;
 mod relation;

@@ -18,7 +18,9 @@ pub const MAX_FLIP_FLOPS: usize = 4096;
 
 /// A ring's Verilog as gates, ready to be proved.
 #[derive(Clone, Debug)]
-pub struct Design {
+pub struct Subject {
+    pub(super) hardware: Hardware,
+    /// The plain ring, if the hardware's is protected.
     ring: RingModel,
     pub(super) graph: Graph,
     /// For each gate, whether an output or the ring's state depends on it.
@@ -58,7 +60,7 @@ pub(super) struct Bit {
     pub near: usize,
 }
 
-impl Design {
+impl Subject {
     /// Refuses a ring that has too many cells.
     pub fn admit(cells: usize) -> Result<(), ProveError> {
         if cells > MAX_CELLS { Err(ProveError::TooManyCells(cells)) } else { Ok(()) }
@@ -68,8 +70,8 @@ impl Design {
     ///
     /// A ring whose ports show every token is legal when one bit of `token` is high. Any other is
     /// judged by its flip-flops, as the model is.
-    pub fn read(hardware: &Hardware) -> Result<Self, ProveError> {
-        let hardware = &hardware.through_votes();
+    pub fn read(whole: &Hardware) -> Result<Self, ProveError> {
+        let hardware = &through_votes(whole)?;
         let ring = hardware.ring();
         let by_ports = ports_show_legality(ring);
         Self::admit(ring.n())?;
@@ -131,7 +133,8 @@ impl Design {
         });
 
         let starts_legal = ring.is_legal(&ring.survey(&ring.power_on(), None));
-        let mut design = Self {
+        let mut subject = Self {
+            hardware: whole.clone(),
             ring: ring.clone(),
             flip_flops: flip_flops.collect(),
             graph,
@@ -146,14 +149,14 @@ impl Design {
             assumptions,
         };
         if ring.is_arbiter() {
-            design.remember_outputs();
+            subject.remember_outputs();
         }
-        design.drop_what_nothing_reads();
-        if design.flip_flops.len() > MAX_FLIP_FLOPS {
-            return Err(ProveError::TooManyFlipFlops(design.flip_flops.len()));
+        subject.drop_what_nothing_reads();
+        if subject.flip_flops.len() > MAX_FLIP_FLOPS {
+            return Err(ProveError::TooManyFlipFlops(subject.flip_flops.len()));
         }
-        design.sort_into_cells();
-        Ok(design)
+        subject.sort_into_cells();
+        Ok(subject)
     }
 
     /// The ring that the Verilog should be.
@@ -163,7 +166,8 @@ impl Design {
 
     /// The number of flip-flops, all of whose values a proof covers.
     pub fn flip_flop_count(&self) -> usize {
-        self.flip_flops.iter().filter(|bit| !bit.is_ghost).count()
+        let copies = self.hardware.ring().planes() / self.ring.planes();
+        self.flip_flops.iter().filter(|bit| !bit.is_ghost).count() * copies
     }
 
     /// Telling a new grant from a lasting one takes the last clock's. Most arbiters store it.
@@ -226,6 +230,19 @@ impl Design {
         }
         self.flip_flops.sort_by_key(|bit| bit.near);
     }
+}
+
+/// Shows that a protected ring masks every upset, as [`Subject::read`] does. Any other passes.
+pub fn check_masking(hardware: &Hardware) -> Result<(), ProveError> {
+    if hardware.ring().is_protected() {
+        RingCircuit::read(&through_votes(hardware)?)?;
+    }
+    Ok(())
+}
+
+fn through_votes(hardware: &Hardware) -> Result<Hardware, ProveError> {
+    let is_lost = hardware.ring().is_protected() && hardware.state_path().is_none();
+    if is_lost { Err(ProveError::NeedsCopies) } else { Ok(hardware.through_votes()) }
 }
 
 /// Whether the port `token` alone tells a legal state from an illegal one.

@@ -13,11 +13,11 @@ use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::prove::{Property, Question};
 use serde_json::json;
 
-use super::equiv::{self, Report};
-use super::prove::masking;
 use crate::context::{Context, Outcome};
 use crate::options::proof::ProofLevel;
+use crate::verbs::equiv::{self, Report};
 
+/// A protected ring has been shown to mask its upsets.
 pub fn run(
     hardware: &Hardware,
     scheduler: Scheduler,
@@ -36,15 +36,16 @@ pub fn run(
     let Report { is_equivalent, mut summary, text, mut assumptions } =
         equiv::compare(hardware, ProofLevel::Rtl, time, scenario)?;
 
-    let properties = Question { scheduler, with_wait: true }.properties(ring);
+    let question = Question { scheduler, with_wait: true };
+    let masking = ring.is_protected().then_some(Property::Masking);
+    let properties = masking.into_iter().chain(question.properties(ring));
     let claim = |property| Some((property, Claim::about(ring, scheduler, property)?.bound));
-    let claims = properties.into_iter().filter_map(claim).filter(|_| is_equivalent).collect_vec();
+    let claims = properties.filter_map(claim).filter(|_| is_equivalent).collect_vec();
     let at_this_size = |wanted| {
         claims.iter().find(|(property, _)| *property == wanted)?.1.map(|it| it.at(ring.n()))
     };
     let mut table = Table::new(["property", "verdict", "claim", "for every N"]);
-    let mut listed = Vec::from_iter(masking::listed(ring));
-    masking::row(ring).into_iter().for_each(|row| table.row(row.into_iter().chain([""])));
+    let mut listed = Vec::new();
     for &(property, formula) in &claims {
         let (bound, formula) = (at_this_size(property), formula.map(|it| it.to_string()));
         listed.push(json!({ "property": property, "verdict": "proved", "bound": bound, "formula": formula }));

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::RingModel;
 use crate::bits::number;
-use crate::ring::RingModel;
 
 const NEIGHBOURHOODS_TRIED: usize = 96;
 
