@@ -8,6 +8,8 @@ use crate::{Gate, Graph, Wire};
 
 /// The clauses that a solver may learn in all: some seconds' worth.
 const BUDGET: u32 = 150_000;
+/// A clause takes longer to find in a large circuit, and counts once more for each so many gates.
+const GATES_PER_COST: u32 = 10_000;
 
 /// A solver of fewer gates than this is never worth starting afresh.
 const FEW_GATES: usize = 2000;
@@ -16,15 +18,21 @@ const FEW_GATES: usize = 2000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooHard;
 
-struct Budget(u32);
+#[derive(Clone, Copy)]
+struct Budget {
+    left: u32,
+    per_clause: u32,
+}
 
 impl Callbacks for Budget {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.0 = self.0.saturating_sub(u32::from(kind == ClauseKind::Learnt));
+        if kind == ClauseKind::Learnt {
+            self.left = self.left.saturating_sub(self.per_clause);
+        }
     }
 
     fn stop(&self) -> bool {
-        self.0 == 0
+        self.left == 0
     }
 }
 
@@ -37,7 +45,7 @@ pub struct Solver {
 
 impl Default for Solver {
     fn default() -> Self {
-        Self::with(Budget(BUDGET))
+        Self::with(Budget { left: BUDGET, per_clause: 1 })
     }
 }
 
@@ -55,9 +63,10 @@ impl Solver {
         // the square of their number.
         let known = self.solver.num_vars() as usize;
         if known > FEW_GATES && needs_fewer_than(known / 2, graph, wire) {
-            *self = Self::with(Budget(self.solver.cb().0));
+            *self = Self::with(*self.solver.cb());
         }
         self.encode(graph, wire);
+        self.solver.cb_mut().per_clause = 1 + self.solver.num_vars() / GATES_PER_COST;
         match self.solver.solve_limited(&[self.literal(wire)]) {
             answer if answer == lbool::UNDEF => Err(TooHard),
             answer => Ok(answer == lbool::TRUE),

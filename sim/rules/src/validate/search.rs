@@ -11,6 +11,8 @@ use super::Places;
 use crate::error::Mistake;
 use crate::{Algorithm, Expr, Gates, Interpreter, Interval, Leaves, Neighbourhood, Side};
 
+/// After this many, all rules are taken to overlap.
+const OVERLAPS_SOUGHT: usize = 16;
 const SIDES: [Side; 3] = [Side::Left, Side::Own, Side::Right];
 
 pub(super) struct Search<'a> {
@@ -132,16 +134,30 @@ impl<'a> Search<'a> {
         }))
     }
 
+    /// At least those of `among` that can apply together with another. Most rules exclude each
+    /// other, which their guards show without any of their arithmetic.
+    fn overlapping(&mut self, among: &[usize]) -> Result<Vec<usize>, TooHard> {
+        let (rules, mut alone) = (&self.algorithm.rules, among.to_vec());
+        for _ in 0..OVERLAPS_SOUGHT {
+            let example = self.example(|gates| {
+                let mut guards = |of: &[usize]| {
+                    of.iter().map(|&rule| gates.bit(rules[rule].guard)).collect_vec()
+                };
+                Counter::to_two(guards(among)).several() & Wire::any(guards(&alone))
+            })?;
+            let Some(around) = example else {
+                return Ok(among.iter().copied().filter(|rule| !alone.contains(rule)).collect());
+            };
+            let cell = Interpreter::new(self.algorithm, &around);
+            alone.retain(|&rule| cell.value(rules[rule].guard) == 0);
+        }
+        Ok(among.to_vec())
+    }
+
     /// Two of `among` that apply together and disagree. Returns the later one.
     pub fn clash(&mut self, among: &[usize]) -> Result<Option<(usize, Mistake)>, TooHard> {
         let Algorithm { rules, variables, .. } = self.algorithm;
-        // Most rules exclude each other, which their guards show without any of their arithmetic.
-        let overlap = |gates: &mut Gates| {
-            Counter::to_two(among.iter().map(|&index| gates.bit(rules[index].guard))).several()
-        };
-        if self.example(overlap)?.is_none() {
-            return Ok(None);
-        }
+        let among = self.overlapping(among)?;
         let example = self.example(|gates| {
             let mut pulled = vec![(Wire::LOW, Wire::LOW); self.algorithm.bits()];
             for rule in among.iter().map(|&index| &rules[index]) {

@@ -198,6 +198,10 @@ fn many_rules_with_arithmetic_are_checked_one_by_one() {
     let text = format!("ring big  var x : 0..1023  var y : 0..999  token enabled\n{rules}");
     let at_five = |text: &str| RuleFile::new("big.ring", text).at(5, &Params::new());
     assert_eq!(at_five(&text).unwrap().rules.len(), 300);
+    let twice = format!("{text}rule again: x == 7 -> x := left.x, y := (y * 7 + left.y) % 1000");
+    assert_eq!(at_five(&twice).unwrap().rules.len(), 301);
+    let clash = at_five(&format!("{text}rule other: x == 207 -> x := left.x")).unwrap_err();
+    assert!(clash.to_string().contains("rules `r207` and `other` both apply"), "{clash}");
     let faulty = format!("{text}rule last: x == 300 -> y := y + 1");
     assert!(at_five(&faulty).unwrap_err().to_string().contains("sets `y` to 1000"));
 }
