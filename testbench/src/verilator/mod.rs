@@ -200,7 +200,8 @@ fn build_in(folder: &Path, design: &Verilog, options: &Options) -> Result<(), To
     let kit = verilate(&work, design, options)?;
 
     let (mut code, mut effort) = (Generated::read(&work)?, options.effort);
-    let survey = if design.is_users() { survey::fill_undefined(&mut code) } else { Survey::default() };
+    let survey =
+        if design.is_users() { survey::fill_undefined(&mut code) } else { Survey::default() };
     code.tell_arrays_from_vectors();
     if options.is_rolled {
         arrays::gather_instances(&mut code);

@@ -91,10 +91,6 @@ pub(super) struct Vectors<'a> {
 }
 
 impl Vectors<'_> {
-    pub fn clear(&mut self) {
-        self.buffer.fill(0);
-    }
-
     #[inline]
     pub fn step(&mut self) {
         self.library.step(&mut self.buffer[self.start..]);
@@ -109,6 +105,13 @@ impl Vectors<'_> {
     #[inline]
     pub fn slots(&mut self, slots: Range<Slot>) -> &mut [u64] {
         &mut self.buffer[self.start..][slots.start * self.words..slots.end * self.words]
+    }
+
+    /// Sets one word of each of some slots, in their order.
+    #[inline]
+    pub fn fill_word(&mut self, word: usize, slots: &[Slot], mut value: impl FnMut() -> u64) {
+        let (memory, words) = (&mut self.buffer[self.start + word..], self.words);
+        slots.iter().for_each(|slot| memory[slot * words] = value());
     }
 
     #[inline]

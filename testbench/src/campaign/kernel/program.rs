@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::gates::{Graph, Wire};
+use crate::gates::{Gate, Graph, Wire};
 
 /// The place of one vector in the kernel's memory.
 pub type Slot = usize;
@@ -82,6 +82,28 @@ impl Program {
         let old = self.load(slot);
         self.memory.overwritten.insert(slot, old);
         self.memory.stores.push((slot, value));
+    }
+
+    /// Makes `wires` read `earlier` wherever they read `again`, a gate of the open stage that computes
+    /// the same. What only that needed is then left out.
+    pub fn reuse<'a>(&mut self, earlier: Wire, again: Wire, wires: impl Iterator<Item = &'a mut Wire>) {
+        if self.graph.gates()[again.gate()].operands().next().is_none() {
+            return;
+        }
+        let mut copies = FxHashMap::default();
+        copies.insert(again.gate(), earlier.inverted_if(again.is_inverted()));
+        let copy_of = |copies: &FxHashMap<usize, Wire>, wire: Wire| {
+            copies.get(&wire.gate()).map_or(wire, |copy| copy.inverted_if(wire.is_inverted()))
+        };
+        for gate in again.gate() + 1..self.graph.gates().len() {
+            let copy = match self.graph.gates()[gate] {
+                Gate::And(a, b) => self.graph.and(copy_of(&copies, a), copy_of(&copies, b)),
+                Gate::Xor(a, b) => self.graph.xor(copy_of(&copies, a), copy_of(&copies, b)),
+                Gate::Input | Gate::Low => continue,
+            };
+            copies.insert(gate, copy);
+        }
+        wires.for_each(|wire| *wire = copy_of(&copies, *wire));
     }
 
     pub fn end_stage(&mut self) {

@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
-use rand::{Rng, RngCore, SeedableRng};
+use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ringsmith_sim::bits::ones;
-use ringsmith_sim::ring::{Lanes, StateBit};
+use ringsmith_sim::ring::{State, StateBit};
 
 use super::every_upset::EveryUpset;
-use super::kernel::{Flag, GENERATOR, Kernel, Layout, Memory};
+use super::group::{Group, Recoveries, count};
+use super::kernel::{Flag, GENERATOR, Kernel, Layout, Memory, Slot};
 use super::population::{GROUP, Origin, Place, Population};
 use crate::campaign::plan::seed_of_part;
 use crate::campaign::spread::{Worker, poll_interrupt};
@@ -43,33 +44,41 @@ pub(super) trait Watcher {
 
 impl Watcher for () {}
 
-/// The scenarios of one word.
-struct Group {
-    first_scenario: u64,
-    random: Xoshiro256PlusPlus,
-    /// Shuffles the order in which the lanes are upset.
-    upset_order: u64,
-    /// The step from which each lane's recovery is counted.
-    since: [u64; GROUP as usize],
-    cause: [Cause; GROUP as usize],
-    /// The lanes that have had neither an upset nor a held grant, and so can be counted together.
-    undisturbed: u64,
-    /// The lanes whose latest recovery has seen a double grant.
-    double_granted: u64,
-    /// The lanes that start with an upset off the state path, whose effect may come at any time.
-    watched_to_the_end: u64,
-    /// The lanes whose latest recovery has been counted, though they may since have relapsed.
-    counted: u64,
+/// What ends a scenario, beyond a mismatch.
+#[derive(Clone, Copy)]
+struct Endings {
+    /// Standing still in a legal state, where another ring would rest until its next upset.
+    rest: bool,
+    /// Recovering.
+    recovery: bool,
+    /// Leaving the legal states.
+    relapse: bool,
+    /// Being stuck before the last step. With the ports alone, the hardware must be seen to stay.
+    early_standstill: bool,
+}
+
+impl Endings {
+    fn of(Population { ring, origin, scheduler, .. }: &Population) -> Self {
+        Self {
+            rest: ring.algorithm().goal.keeps_moving(),
+            recovery: matches!(origin, Origin::EveryUpset(_)),
+            relapse: scheduler.is_some() && !ring.algorithm().legal.always,
+            early_standstill: !matches!(origin, Origin::PowerOn),
+        }
+    }
 }
 
 pub(super) struct Batch<'a> {
     population: &'a Population,
+    endings: Endings,
     layout: Layout,
+    /// Where the flip-flops of the state path are.
+    state_slots: Vec<Slot>,
     memory: Memory<'a>,
     groups: Vec<Group>,
     live: u64,
     tally: Tally,
-    recovery: [Recovery; Cause::ALL.len()],
+    recovery: Recoveries,
     fired: Vec<u64>,
 }
 
@@ -91,9 +100,13 @@ impl Worker for Batch<'_> {
 
 impl<'a> Batch<'a> {
     pub fn new(population: &'a Population, kernel: &'a Kernel) -> Self {
+        let layout = Layout::of(&population.ring);
+        let state_slots = on_path(&population.flip_flops).map(|bit| layout.state(bit.cell, bit.plane));
         Self {
             population,
-            layout: Layout::of(&population.ring),
+            endings: Endings::of(population),
+            layout,
+            state_slots: state_slots.collect(),
             memory: kernel.memory(),
             groups: Vec::new(),
             live: 0,
@@ -129,30 +142,32 @@ impl<'a> Batch<'a> {
                 poll_interrupt()?;
             }
         }
-        for (rule, scenarios) in self.fired.iter_mut().enumerate() {
-            *scenarios += self
-                .memory
-                .vector(self.layout.fired(rule))
-                .iter()
-                .map(|&lanes| count(lanes))
-                .sum::<u64>();
-        }
-        // One more call shows the outputs and the legality of the last state. It is no step.
-        if self.live > 0 {
-            self.step(steps, watcher);
-        }
-        for word in 0..self.groups.len() {
-            let lanes = *self.memory.flag(Flag::Live, word);
-            let recovering = lanes & !*self.memory.flag(Flag::Recovered, word);
-            let late = self.later_than_allowed(word, recovering, steps + 1);
-            self.note_slow(word, late, steps);
-            self.retire(word, lanes, steps);
-        }
+        self.finish(watcher);
         Ok(())
     }
 
+    fn finish(&mut self, watcher: &mut impl Watcher) {
+        let &Population { steps, recover_within, .. } = self.population;
+        for (rule, scenarios) in self.fired.iter_mut().enumerate() {
+            let fired = self.memory.vector(self.layout.fired(rule));
+            *scenarios += fired.iter().copied().map(count).sum::<u64>();
+        }
+        if self.live == 0 {
+            return;
+        }
+        // One more call shows the outputs and the legality of the last state. It is no step.
+        self.step(steps, watcher);
+        for word in 0..self.groups.len() {
+            let lanes = *self.memory.flag(Flag::Live, word);
+            let recovering = lanes & !*self.memory.flag(Flag::Recovered, word);
+            let slow = self.groups[word].slower_than(recover_within, recovering, steps + 1);
+            self.note_slow(word, slow, steps);
+            self.retire(word, lanes, steps);
+        }
+    }
+
     fn start(&mut self, scenarios: Range<u64>, watcher: &mut impl Watcher) {
-        let Population { flip_flops, origin, start, seed, .. } = self.population;
+        let Population { origin, start, seed, .. } = self.population;
         self.live = scenarios.end - scenarios.start;
         self.tally.scenarios += self.live;
         self.memory.reset();
@@ -166,24 +181,13 @@ impl<'a> Batch<'a> {
             for slot in GENERATOR {
                 *self.memory.word(slot, word) = random.next_u64();
             }
-            if let Origin::Random { .. } = origin {
-                for StateBit { cell, plane, .. } in on_path(flip_flops) {
-                    let given = start.as_ref().map(|it| u64::splat(it.bit(cell, plane)));
-                    *self.memory.word(self.layout.state(cell, plane), word) =
-                        given.unwrap_or_else(|| random.next_u64());
-                }
+            if let (Origin::Random { .. }, None) = (origin, start) {
+                self.memory.fill_word(word, &self.state_slots, || random.next_u64());
             }
-            self.groups.push(Group {
-                first_scenario,
-                random,
-                upset_order: 0,
-                since: [0; _],
-                cause: [Cause::Start; _],
-                undisturbed: if let Origin::EveryUpset(_) = origin { 0 } else { u64::MAX },
-                double_granted: 0,
-                watched_to_the_end: 0,
-                counted: 0,
-            });
+            self.groups.push(Group::new(first_scenario, random));
+            if let (Origin::Random { .. }, Some(start)) = (origin, start) {
+                self.set_ones(start, word, u64::MAX);
+            }
             if let Origin::EveryUpset(all) = origin {
                 self.start_upset(all, word, own, watcher);
             }
@@ -201,10 +205,7 @@ impl<'a> Batch<'a> {
         let mut first = scenarios.start;
         while first < scenarios.end {
             let alike = first..(first + 1).next_multiple_of(all.per_state()).min(scenarios.end);
-            let state = all.state(first);
-            for bit in on_path(flip_flops).filter(|bit| state.bit(bit.cell, bit.plane)) {
-                self.flip(Place::State(bit), word, lanes_of(&alike));
-            }
+            self.set_ones(all.state(first), word, lanes_of(&alike));
             first = alike.end;
         }
         for scenario in scenarios {
@@ -216,8 +217,16 @@ impl<'a> Batch<'a> {
                     watcher.upset(lane as usize, 0, place);
                 }
             }
-            self.groups[word].cause[lane as usize] =
-                other.map_or(Cause::SingleUpset, |_| Cause::DoubleUpset);
+            let cause = other.map_or(Cause::SingleUpset, |_| Cause::DoubleUpset);
+            self.groups[word].begin_recovery(lane as usize, cause, 0);
+        }
+    }
+
+    /// Puts lanes that hold zeros in a state.
+    fn set_ones(&mut self, state: &State, word: usize, lanes: u64) {
+        let bits = on_path(&self.population.flip_flops);
+        for bit in bits.filter(|bit| state.bit(bit.cell, bit.plane)) {
+            self.flip(Place::State(bit), word, lanes);
         }
     }
 
@@ -234,23 +243,15 @@ impl<'a> Batch<'a> {
         let flip_flops = &self.population.flip_flops;
         for word in 0..self.groups.len() {
             // The draws are made for every lane, live or not, so that sharding changes nothing.
-            let group = &mut self.groups[word];
-            if index.is_multiple_of(GROUP) {
-                group.upset_order = group.random.next_u64();
-            }
-            let place = flip_flops[group.random.random_range(0..flip_flops.len() as u32) as usize];
-            let lane = ((index ^ group.upset_order) % GROUP) as usize;
+            let (lane, flip_flop) = self.groups[word].draw_upset(index, flip_flops.len());
+            let place = flip_flops[flip_flop];
             let ready =
                 *self.memory.flag(Flag::Live, word) & *self.memory.flag(Flag::Recovered, word);
             if ready & 1 << lane == 0 {
                 continue;
             }
             if let Place::State(_) = place {
-                group.since[lane] = step;
-                group.cause[lane] = Cause::SingleUpset;
-                group.double_granted &= !(1 << lane);
-                group.undisturbed &= !(1 << lane);
-                group.counted &= !(1 << lane);
+                self.groups[word].begin_recovery(lane, Cause::SingleUpset, step);
                 *self.memory.flag(Flag::Recovered, word) ^= 1 << lane;
             } else {
                 self.tally.hidden_upsets += 1;
@@ -265,101 +266,72 @@ impl<'a> Batch<'a> {
         watcher.before(step, &self.memory);
         self.memory.step();
         watcher.after(step, &self.memory);
-        for word in 0..self.groups.len() {
-            let elsewhere = if word == 0 { watcher.mismatched(step) } else { 0 };
-            let elsewhere = elsewhere & *self.memory.flag(Flag::Live, word);
-            let lanes = *self.memory.flag(Flag::Attention, word) | elsewhere;
-            if lanes != 0 {
-                self.attend(word, lanes, elsewhere, step);
-            }
+        let wrong_elsewhere = watcher.mismatched(step) & *self.memory.flag(Flag::Live, 0);
+        let attention = self.memory.vector(Flag::Attention.slot()).iter().enumerate();
+        let words = attention.fold(0, |words, (word, &lanes)| words | u64::from(lanes != 0) << word);
+        for word in ones(words | u64::from(wrong_elsewhere != 0)) {
+            self.attend(word, if word == 0 { wrong_elsewhere } else { 0 }, step);
         }
     }
 
-    fn attend(&mut self, word: usize, lanes: u64, wrong_elsewhere: u64, step: u64) {
-        let mut flag = |flag| *self.memory.flag(flag, word) & lanes;
-        let (legal, recovered, stuck) =
-            (flag(Flag::Legal), flag(Flag::Recovered), flag(Flag::Stuck));
-        // Where the model is stuck, the hardware must be too. The ports alone show that only later.
-        let clocked = if step < self.population.steps { lanes } else { 0 };
-        let stuck =
-            if let Origin::PowerOn = self.population.origin { stuck & !clocked } else { stuck };
-        // A ring that may rest in a legal state stays there until its next upset.
-        let algorithm = self.population.ring.algorithm();
-        let stuck = if algorithm.goal.keeps_moving() { stuck } else { stuck & !legal };
+    fn attend(&mut self, word: usize, wrong_elsewhere: u64, step: u64) {
+        let (Population { steps, recover_within: limit, .. }, endings) = (self.population, self.endings);
+        let flags = self.memory.flags(word);
+        let lanes = flags[Flag::Attention as usize] | wrong_elsewhere;
+        let flag = |flag: Flag| flags[flag as usize] & lanes;
+        let (legal, recovered) = (flag(Flag::Legal), flag(Flag::Recovered));
+        let clocked = only_if(step < *steps, lanes);
+        let going_on = only_if(!endings.early_standstill, clocked) | only_if(!endings.rest, legal);
+        let stuck = flag(Flag::Stuck) & !going_on;
         let stepped = clocked & !stuck;
-        let (wrong_output, wrong_state) =
-            (flag(Flag::WrongOutput) | wrong_elsewhere, flag(Flag::WrongState) & clocked);
-        let (granting, double_grant) = (flag(Flag::Granting), flag(Flag::DoubleGrant) & stepped);
+        let wrong_output = flag(Flag::WrongOutput) | wrong_elsewhere;
+        let mismatched = wrong_output | flag(Flag::WrongState) & clocked;
+        let (healed, relapsed) = (legal & !recovered, recovered & !legal);
 
         let group = &mut self.groups[word];
-        let healed = legal & !recovered;
-        let first = healed & !group.counted;
-        group.counted |= healed;
-        if first & group.undisturbed != 0 {
-            self.recovery[Cause::Start as usize]
-                .times
-                .record(step, count(first & group.undisturbed));
-        }
-        for lane in ones(first & !group.undisturbed) {
-            self.recovery[group.cause[lane] as usize].times.record(step - group.since[lane], 1);
-        }
-        for lane in ones(granting & !legal) {
-            group.since[lane] += 1;
-            group.undisturbed &= !(1 << lane);
-        }
-        for lane in ones(double_grant & !group.double_granted) {
-            self.recovery[group.cause[lane] as usize].double_grants += 1;
-        }
-        group.double_granted |= double_grant;
-        *self.memory.flag(Flag::Recovered, word) |= healed;
+        group.end_recoveries(healed, step, &mut self.recovery);
+        group.stop_the_clock(flag(Flag::Granting) & !legal);
+        group.count_double_grants(flag(Flag::DoubleGrant) & stepped, &mut self.recovery);
+        *self.memory.flag(Flag::Recovered, word) ^= healed | only_if(!endings.relapse, relapsed);
 
-        let is_brief = matches!(self.population.origin, Origin::EveryUpset(_));
-        let finished = if is_brief { healed & !group.watched_to_the_end } else { 0 };
-        let (mismatched, mut relapsed) = (wrong_output | wrong_state, recovered & !legal);
-        if self.population.scheduler.is_none() || algorithm.legal.always {
-            *self.memory.flag(Flag::Recovered, word) &= !std::mem::take(&mut relapsed);
-        }
-        let (failed, first_scenario) = (mismatched | relapsed, group.first_scenario);
-        let never = self.later_than_allowed(word, stuck & !legal, u64::MAX);
-        let slow = (self.later_than_allowed(word, healed, step) | never) & !failed;
+        let failed = mismatched | only_if(endings.relapse, relapsed);
+        let finished = only_if(endings.recovery, healed & !group.watched_to_the_end);
+        let never_heals = group.slower_than(*limit, stuck & !legal, u64::MAX);
+        let slow = (group.slower_than(*limit, healed, step) | never_heals) & !failed;
         let ended = failed | stuck | finished | slow;
         if ended == 0 {
             return;
         }
-        if let Some(lane) = ones(failed).next() {
-            self.tally.note_failure(first_scenario + lane as u64, step);
+        if let Some(scenario) = group.first_of(failed) {
+            self.tally.note_failure(scenario, step);
+            self.tally.mismatches += count(mismatched);
+            self.tally.violations += count(failed & !mismatched);
         }
         self.note_slow(word, slow, step);
-        self.tally.mismatches += count(mismatched);
-        self.tally.violations += count(failed & !mismatched);
         self.tally.stuck += count(stuck & !failed);
         self.tally.steps += count(ended & stepped & !wrong_output);
         self.retire(word, ended, step);
     }
 
-    /// Those of `lanes` whose recovery is too slow if it ends at `step`.
-    fn later_than_allowed(&self, word: usize, lanes: u64, step: u64) -> u64 {
-        let Some(limit) = self.population.recover_within else { return 0 };
-        let late =
-            ones(lanes).filter(|&lane| step.saturating_sub(self.groups[word].since[lane]) > limit);
-        late.fold(0, |all, lane| all | 1 << lane)
-    }
-
+    #[inline]
     fn note_slow(&mut self, word: usize, lanes: u64, step: u64) {
-        let first =
-            ones(lanes).next().map(|lane| (self.groups[word].first_scenario + lane as u64, step));
-        self.tally.first_slow = self.tally.first_slow.into_iter().chain(first).min();
-        self.tally.too_slow += count(lanes);
+        if let Some(scenario) = self.groups[word].first_of(lanes) {
+            self.tally.first_slow = self.tally.first_slow.into_iter().chain([(scenario, step)]).min();
+            self.tally.too_slow += count(lanes);
+        }
     }
 
+    #[inline]
     fn retire(&mut self, word: usize, lanes: u64, steps: u64) {
-        for lane in ones(lanes & !self.groups[word].counted) {
-            self.recovery[self.groups[word].cause[lane] as usize].unrecovered += 1;
-        }
+        self.groups[word].count_unrecovered(lanes, &mut self.recovery);
         *self.memory.flag(Flag::Live, word) &= !lanes;
         self.live -= count(lanes);
         self.tally.steps += count(lanes) * steps;
     }
+}
+
+fn only_if(condition: bool, lanes: u64) -> u64 {
+    if condition { lanes } else { 0 }
 }
 
 fn on_path(flip_flops: &[Place]) -> impl Iterator<Item = StateBit> {
@@ -371,8 +343,4 @@ fn on_path(flip_flops: &[Place]) -> impl Iterator<Item = StateBit> {
 /// The lanes of some scenarios of one group.
 fn lanes_of(scenarios: &Range<u64>) -> u64 {
     u64::MAX >> (GROUP - (scenarios.end - scenarios.start)) << (scenarios.start % GROUP)
-}
-
-fn count(lanes: u64) -> u64 {
-    lanes.count_ones().into()
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod engine;
 mod every_upset;
+mod group;
 mod investigate;
 mod kernel;
 mod one_at_a_time;

@@ -28,7 +28,7 @@ pub enum Flag {
     DoubleGrant,
 }
 
-const FLAGS: usize = Flag::DoubleGrant as usize + 1;
+pub const FLAGS: usize = Flag::DoubleGrant as usize + 1;
 
 impl Flag {
     pub const fn slot(self) -> Slot {

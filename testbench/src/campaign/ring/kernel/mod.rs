@@ -12,6 +12,7 @@ use std::ops::{Deref, DerefMut};
 use ringsmith_sim::ring::{RingModel, Scheduler};
 
 use self::hardware::Hardware;
+use self::layout::FLAGS;
 pub(super) use self::layout::{Flag, Layout};
 pub(super) use self::schedule::rounding_of;
 pub use crate::campaign::kernel::Width;
@@ -23,6 +24,8 @@ use crate::tools::ToolError;
 /// A compiled step.
 pub(super) struct Kernel {
     compiled: Compiled,
+    /// The slots that outlast a step. The rest are the kernel's scratch.
+    slots: usize,
     /// The hidden flip-flops that power on as 1.
     high_at_power_on: Vec<Slot>,
     /// Where each of the circuit's hidden flip-flops is. A recording kernel has none.
@@ -60,7 +63,7 @@ impl Kernel {
             hidden().map(|&(slot, flip_flop)| (flip_flop.q, slot)).collect();
         let in_order = hardware.into_iter().flat_map(|hardware| &hardware.circuit.hidden);
         let hidden = in_order.map(|flip_flop| slot_of.get(&flip_flop.q).copied()).collect();
-        Ok(Self { compiled, high_at_power_on, hidden })
+        Ok(Self { compiled, slots, high_at_power_on, hidden })
     }
 
     /// The number of words in a vector.
@@ -82,7 +85,7 @@ pub(super) struct Memory<'a> {
 impl Memory<'_> {
     /// Puts every flip-flop as at power-on, with no scenario live.
     pub fn reset(&mut self) {
-        self.vectors.clear();
+        self.vectors.slots(0..self.kernel.slots).fill(0);
         for &slot in &self.kernel.high_at_power_on {
             self.vectors.slots(slot..slot + 1).fill(u64::MAX);
         }
@@ -91,6 +94,14 @@ impl Memory<'_> {
     /// The slot of one of the circuit's hidden flip-flops, if this kernel has it.
     pub fn hidden(&self, index: usize) -> Option<Slot> {
         *self.kernel.hidden.get(index)?
+    }
+
+    /// One word of every flag.
+    #[inline]
+    pub fn flags(&mut self, word: usize) -> [u64; FLAGS] {
+        let (first, words) = (Flag::Live.slot(), self.kernel.words());
+        let flags = self.slots(first..first + FLAGS);
+        std::array::from_fn(|flag| flags[flag * words + word])
     }
 
     #[inline]

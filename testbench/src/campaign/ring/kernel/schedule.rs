@@ -41,7 +41,7 @@ enum Policy {
     Free,
 }
 
-/// The inputs of one step: first [`draw`](Self::draw) for each cell, then [`settle`](Self::settle).
+/// The inputs of one step: first [`draw`](Self::draw) for each cell, then [`pick`](Self::pick).
 pub(super) struct Schedule {
     policy: Policy,
     layout: Layout,
@@ -77,6 +77,17 @@ impl Schedule {
         }
     }
 
+    /// Whether every `go` is high and every clock ticks, so that nothing need be drawn first.
+    pub fn is_fixed(&self) -> bool {
+        self.policy == Policy::Class(Scheduler::Synchronous)
+    }
+
+    /// Whether a cell can change at all, if the kernel keeps that until the cell moves anyway.
+    pub fn kept_active(&self, cell: usize) -> Option<Wire> {
+        let is_kept = matches!(self.policy, Policy::Class(Scheduler::Distributed));
+        is_kept.then(|| self.draws[cell].active)
+    }
+
     /// Draws for the next cell.
     pub fn draw(&mut self, program: &mut Program, options: Options) {
         let active = program.graph.or(options.enabled, options.behind);
@@ -108,7 +119,7 @@ impl Schedule {
     }
 
     /// Lets the central scheduler pick one active cell, each as likely as any other.
-    pub fn settle(&mut self, program: &mut Program) {
+    pub fn pick(&mut self, program: &mut Program) {
         if self.policy != Policy::Class(Scheduler::Central) {
             return;
         }
@@ -137,7 +148,7 @@ impl Schedule {
         cell: usize,
     ) -> Wire {
         let Some(coin) = port.checked_sub(1) else {
-            return self.or_forced(graph, cell, self.draws[cell].input);
+            return self.or_forced(graph, cell, |draw| draw.input);
         };
         // Coins fall in the order of their cells, but as late as can be: each draw waits for the
         // last, and a processor can do a cell's other work meanwhile.
@@ -149,13 +160,16 @@ impl Schedule {
 
     /// Whether a cell's clock ticks.
     pub fn tick(&self, graph: &mut Graph, cell: usize) -> Wire {
-        self.or_forced(graph, cell, self.draws[cell].tick)
+        self.or_forced(graph, cell, |draw| draw.tick)
     }
 
     /// Where the draws would move nobody, every active cell moves.
-    fn or_forced(&self, graph: &mut Graph, cell: usize, drawn: Wire) -> Wire {
+    fn or_forced(&self, graph: &mut Graph, cell: usize, drawn: fn(Draw) -> Wire) -> Wire {
+        if self.is_fixed() {
+            return Wire::HIGH;
+        }
         let forced = graph.and(self.idle, self.draws[cell].active);
-        graph.or(drawn, forced)
+        graph.or(drawn(self.draws[cell]), forced)
     }
 }
 

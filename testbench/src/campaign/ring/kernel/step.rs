@@ -1,6 +1,6 @@
 //! One step of a campaign as a [`Program`]: schedule, model, hardware and comparison.
 //!
-//! It takes two passes over the cells, because a scheduler has to see all of them before any moves.
+//! It takes two passes over the cells if the scheduler has to see all of them before any moves.
 
 use ringsmith_sim::gates::Counter;
 use ringsmith_sim::ring::{CellClock, RingModel, Scheduler};
@@ -78,13 +78,17 @@ pub(super) fn program(
         wrong_output: Wire::LOW,
         wrong_state: Wire::LOW,
     };
-    for cell in 0..ring.n() {
+    let is_one_pass = step.schedule.is_fixed();
+    for cell in (0..ring.n()).filter(|_| !is_one_pass) {
         step.survey(cell);
         step.program.end_stage();
     }
-    step.schedule.settle(&mut step.program);
+    step.schedule.pick(&mut step.program);
     let mut copies = hardware.map(Copies::of);
     for cell in 0..ring.n() {
+        if is_one_pass {
+            step.survey(cell);
+        }
         let expected = step.advance_model(cell);
         if let Some(copies) = &mut copies {
             step.compare(cell, &expected, copies);
@@ -119,8 +123,13 @@ impl Step<'_> {
         ports.map(|port| self.schedule.input(graph, memory, port, cell)).collect()
     }
 
+    /// A cell whose inputs are low.
+    fn idle(&mut self, cell: usize) -> CellClock<Wire> {
+        self.model(cell, &vec![Wire::LOW; self.ring.inputs().len()], Wire::HIGH)
+    }
+
     fn survey(&mut self, cell: usize) {
-        let idle = self.model(cell, &vec![Wire::LOW; self.ring.inputs().len()], Wire::HIGH);
+        let idle = self.idle(cell);
         self.program.graph.record(|| {
             self.counts.iter_mut().zip(&idle.counted).for_each(|(count, &it)| count.add(it));
             self.stuck = self.stuck & !idle.active();
@@ -132,7 +141,13 @@ impl Step<'_> {
     fn advance_model(&mut self, cell: usize) -> CellClock<Wire> {
         let inputs = self.inputs(cell);
         let tick = self.schedule.tick(&mut self.program.graph, cell);
-        let clock = self.model(cell, &inputs, tick);
+        let mut clock = self.model(cell, &inputs, tick);
+        if let Some(active) = self.schedule.kept_active(cell) {
+            let idle = self.idle(cell);
+            let again = self.program.graph.record(|| idle.active());
+            let CellClock { next, outputs, fired, .. } = &mut clock;
+            self.program.reuse(active, again, [next, outputs, fired].into_iter().flatten());
+        }
         for (anywhere, &here) in self.fired.iter_mut().zip(&clock.fired) {
             *anywhere = self.program.graph.or(*anywhere, here);
         }
