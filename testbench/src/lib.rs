@@ -7,6 +7,7 @@ pub mod equiv;
 pub mod gates;
 pub mod hardware;
 pub mod invent;
+mod pattern;
 pub mod prove;
 pub mod sat;
 pub mod tools;

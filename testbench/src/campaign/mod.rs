@@ -30,7 +30,7 @@ pub use plan::{Kind, Plan, Shard, Starts};
 pub use results::{ExactWorst, Failure, MergeError, Results};
 pub use ring::{RingCampaign, RingSettings, Upsets, Width};
 pub use tally::{Cause, Further, Recovery, Tally};
-pub use twins::{Estimate, Exposure, Stimulus, TwinCampaign, TwinSettings};
+pub use twins::{Estimate, Exposure, RecordedInputs, TwinCampaign, TwinSettings};
 
 /// A campaign that is ready to run.
 pub trait Campaign {

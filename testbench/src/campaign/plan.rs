@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use rand::{RngCore, SeedableRng};
-use rand_xoshiro::SplitMix64;
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use ringsmith_sim::ring::Scheduler;
 use ringsmith_sim::typed;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,8 @@ use super::CampaignError;
 
 /// The most scenarios in a campaign.
 pub const MAX_SCENARIOS: u64 = 1_000_000_000_000;
+/// Widened scenarios come in groups of this many, which share a machine word and a generator.
+pub(super) const GROUP: u64 = 64;
 /// The most shards that a campaign is divided into.
 pub const MAX_SHARDS: u32 = 100_000;
 
@@ -164,6 +166,11 @@ impl From<Shard> for String {
 /// The seed of one part of a campaign, which no other part shares.
 pub(super) fn seed_of_part(seed: u64, part: u64) -> u64 {
     SplitMix64::seed_from_u64(seed).next_u64() ^ part
+}
+
+/// The generator of the group that holds a scenario.
+pub(super) fn generator_of_group(seed: u64, scenario: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed_of_part(seed, scenario / GROUP))
 }
 
 /// `value`, if it is from `least` to `most`.

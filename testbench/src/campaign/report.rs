@@ -119,14 +119,26 @@ impl Results {
                 "These figures are sampled, and random starts are far easier than the worst ones."
             )?;
         }
+        let start = name_of(first, starts);
+        self.write_exact_worst(out, scheduler, start, &charted.times)?;
+        write_histogram(out, &format!("steps to recover from {start}"), &charted.times)
+    }
+
+    /// What a search says, beside the sampled `times` from `start`.
+    fn write_exact_worst(
+        &self,
+        out: &mut Formatter,
+        scheduler: Option<Scheduler>,
+        start: &str,
+        times: &Distribution,
+    ) -> fmt::Result {
         match self.exact_worst {
             Some(ExactWorst::Steps(steps)) => writeln!(
                 out,
                 "The exact worst case, over every start and schedule, is {steps} steps."
             ),
             Some(ExactWorst::Expected { worst, same_start }) => {
-                if let Some((mean, margin)) = charted.times.mean().zip(charted.times.margin()) {
-                    let start = name_of(first, starts);
+                if let Some((mean, margin)) = times.mean().zip(times.margin()) {
                     writeln!(
                         out,
                         "From {start} the mean is {mean:.4} +- {margin:.4} steps, with 95% confidence."
@@ -156,12 +168,7 @@ impl Results {
             None => {
                 writeln!(out, "`ringsmith check` and `ringsmith prove` find the exact worst case.")
             }
-        }?;
-        write_histogram(
-            out,
-            &format!("steps to recover from {}", name_of(first, starts)),
-            &charted.times,
-        )
+        }
     }
 
     fn write_verdict(&self, out: &mut Formatter) -> fmt::Result {
@@ -252,13 +259,7 @@ fn write_rules(out: &mut Formatter, tally: &Tally) -> fmt::Result {
         table.row([rule.clone(), scenarios.to_string()]);
     }
     writeln!(out, "\n{}", table.to_string().trim_end())?;
-    match tally
-        .rules
-        .iter()
-        .filter(|(_, scenarios)| **scenarios == 0)
-        .map(|(rule, _)| rule)
-        .join(", ")
-    {
+    match tally.unused_rules().iter().join(", ") {
         unused if unused.is_empty() => Ok(()),
         unused => writeln!(out, "Never exercised: {unused}"),
     }

@@ -201,7 +201,7 @@ impl Results {
         if let Some((name, count)) = counts.find(|&(_, count)| count > found) {
             return Err(format!("its `{name}` counts {count} of only {found} scenarios"));
         }
-        let passes = found.saturating_sub(tally.mismatches + tally.violations);
+        let passes = found.saturating_sub(tally.mismatches).saturating_sub(tally.violations);
         if let Some((name, _)) = tally.costs.iter().find(|(_, costs)| costs.count() != passes) {
             return Err(format!("its `{name}` are not those of {passes} passing scenarios"));
         }

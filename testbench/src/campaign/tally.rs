@@ -130,6 +130,11 @@ impl Tally {
         }
     }
 
+    /// The rules by which no cell ever moved.
+    pub(super) fn unused_rules(&self) -> Vec<&String> {
+        self.rules.iter().filter(|(_, scenarios)| **scenarios == 0).map(|(rule, _)| rule).collect()
+    }
+
     pub(super) fn note_failure(&mut self, scenario: u64, step: u64) {
         if self.first_failure.is_none_or(|(first, _)| scenario < first) {
             self.first_failure = Some((scenario, step));

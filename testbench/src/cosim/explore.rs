@@ -55,49 +55,13 @@ impl Simulator {
     ///
     /// Only a difference from the model counts, since the ring need not work under such inputs.
     pub fn explore(&self, seed: u64) -> Result<Exploration, CosimError> {
-        let (ring, mut explorer) = (self.ring(), Explorer::new(self, seed));
+        let mut explorer = Explorer::new(self, seed);
+        let runs = (CELL_RUNS / self.ring().n()).clamp(RUNS.0, RUNS.1);
         explorer.reset()?;
-        let runs = (CELL_RUNS / ring.n()).clamp(RUNS.0, RUNS.1);
-        for run in 0..runs {
-            // Some are long enough for a token to go round.
-            let steps = if run < DENSITIES.len() {
-                (16 * ring.n() as u64).clamp(STEPS, MOST_STEPS)
-            } else {
-                STEPS
-            };
-            let scenario = explorer.free_run(run, steps);
-            explorer.attempt(&scenario, &[])?;
-        }
-        if self.hardware().state_path().is_none() {
-            return Ok(explorer.found);
-        }
-        let bits: Vec<StateBit> = ring.state_bits().collect();
-        for run in 0..runs {
-            let mut scenario = explorer.free_run(run, STEPS);
-            let random = &mut explorer.random;
-            let &StateBit { cell, plane, .. } = bits.choose(random).expect("a ring has state");
-            scenario.faults.push(Fault { step: random.random_range(0..STEPS / 2), cell, plane });
-            explorer.attempt(&scenario, &[])?;
-            // A random state soon turns into an ordinary one, so many short runs see more.
-            for _ in 0..4 {
-                let mut scenario = explorer.free_run(run, STEPS / 4);
-                scenario.start = ring.random_state(scenario.seed);
-                explorer.attempt(&scenario, &[])?;
-            }
-        }
-        let mut hidden: Vec<&str> = self.hidden_flip_flops().collect();
-        if hidden.len() > MOST_HIDDEN {
-            let all = hidden.len();
-            explorer.found.assumptions.add(format!(
-                "only {MOST_HIDDEN} of the {all} flip-flops off the state path were upset; `campaign` takes all"
-            ));
-            hidden.shuffle(&mut explorer.random);
-            hidden.truncate(MOST_HIDDEN);
-        }
-        for (run, name) in hidden.iter().cycle().take(runs.max(hidden.len())).enumerate() {
-            let scenario = explorer.free_run(run / hidden.len(), STEPS);
-            let step = explorer.random.random_range(0..STEPS / 2);
-            explorer.attempt(&scenario, &[Flip { step, name: (*name).to_owned() }])?;
+        explorer.vary_inputs(runs)?;
+        if self.hardware().state_path().is_some() {
+            explorer.upset_state(runs)?;
+            explorer.upset_hidden(runs)?;
         }
         Ok(explorer.found)
     }
@@ -116,6 +80,53 @@ impl<'a> Explorer<'a> {
                 &Scenario { seed, ..Scenario::new(self.simulator.ring().clone(), 1) },
                 &[],
             )?;
+        }
+        Ok(())
+    }
+
+    fn vary_inputs(&mut self, runs: usize) -> Result<(), CosimError> {
+        let round_trip = (16 * self.simulator.ring().n() as u64).clamp(STEPS, MOST_STEPS);
+        (0..runs).try_for_each(|run| {
+            let scenario =
+                self.free_run(run, if run < DENSITIES.len() { round_trip } else { STEPS });
+            self.attempt(&scenario, &[])
+        })
+    }
+
+    fn upset_state(&mut self, runs: usize) -> Result<(), CosimError> {
+        let ring = self.simulator.ring();
+        let bits: Vec<StateBit> = ring.state_bits().collect();
+        for run in 0..runs {
+            let mut scenario = self.free_run(run, STEPS);
+            let &StateBit { cell, plane, .. } =
+                bits.choose(&mut self.random).expect("a ring has state");
+            let step = self.random.random_range(0..STEPS / 2);
+            scenario.faults.push(Fault { step, cell, plane });
+            self.attempt(&scenario, &[])?;
+            // A random state soon turns into an ordinary one, so many short runs see more.
+            for _ in 0..4 {
+                let mut scenario = self.free_run(run, STEPS / 4);
+                scenario.start = ring.random_state(scenario.seed);
+                self.attempt(&scenario, &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn upset_hidden(&mut self, runs: usize) -> Result<(), CosimError> {
+        let mut hidden: Vec<&str> = self.simulator.hidden_flip_flops().collect();
+        if hidden.len() > MOST_HIDDEN {
+            let all = hidden.len();
+            self.found.assumptions.add(format!(
+                "only {MOST_HIDDEN} of the {all} flip-flops off the state path were upset; `campaign` takes all"
+            ));
+            hidden.shuffle(&mut self.random);
+            hidden.truncate(MOST_HIDDEN);
+        }
+        for (run, name) in hidden.iter().cycle().take(runs.max(hidden.len())).enumerate() {
+            let scenario = self.free_run(run / hidden.len(), STEPS);
+            let step = self.random.random_range(0..STEPS / 2);
+            self.attempt(&scenario, &[Flip { step, name: (*name).to_owned() }])?;
         }
         Ok(())
     }

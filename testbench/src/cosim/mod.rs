@@ -44,5 +44,6 @@ pub use flip::Flip;
 pub use lockstep::{LockstepError, lockstep};
 pub use mismatch::{Mismatch, Phase};
 pub use report::Report;
+pub(crate) use report::tied_high;
 pub use simulator::Simulator;
 pub use verilated::RESET_CLOCKS;

@@ -95,15 +95,12 @@ impl Report {
     /// What this one run did not try. `input` is the name of the port `go`.
     pub fn untried(&self, input: &str) -> Assumptions {
         let Self { scenario, summary, .. } = self;
-        let ring = &scenario.ring;
         let mut assumptions = Assumptions::default();
         if self.mismatch.is_some() {
             return assumptions;
         }
         if scenario.driver().ties_go_high() && scenario.schedule.is_empty() {
-            let clocks =
-                if ring.has_own_clocks() { ", and all clocks ticked together" } else { "" };
-            assumptions.add(format!("`{input}` was tied high{clocks}"));
+            assumptions.add(tied_high(&scenario.ring, input));
         }
         if scenario.faults.is_empty() && summary.stabilized_at == Some(0) {
             assumptions.add("the run never left the legal states, so no recovery was compared");
@@ -177,6 +174,12 @@ impl Report {
         rows[1..].iter().for_each(|row| table.row(row));
         table.to_string().lines().try_for_each(|line| writeln!(out, "  {line}"))
     }
+}
+
+/// What the synchronous scheduler leaves untried. `input` is the name of the port `go`.
+pub(crate) fn tied_high(ring: &RingModel, input: &str) -> String {
+    let clocks = if ring.has_own_clocks() { ", and all clocks ticked together" } else { "" };
+    format!("`{input}` was tied high{clocks}")
 }
 
 /// The characters that one cell's value takes, with a space if it can have several digits.

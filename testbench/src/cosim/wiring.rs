@@ -9,7 +9,7 @@ use ringsmith_sim::ring::{Port, StateBit};
 use super::CosimError;
 use crate::hardware::Hardware;
 use crate::tools::yosys::{self, Bit, Module};
-use crate::tools::{BitRange, StatePath, StatePathError};
+use crate::tools::{BitRange, StatePath, StatePathError, split_index};
 use crate::verilator::{Library, Model, Signal};
 
 /// Where a compiled design has the ring's ports and flip-flops.
@@ -143,9 +143,9 @@ fn look_up(model: &Model, name: &str) -> Option<(Signal, BitRange)> {
 /// A signal of one bit, or one bit of a wider one.
 fn one_bit(model: &Model, name: &str) -> Option<Signal> {
     let selected = || {
-        let (vector, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+        let (vector, index) = split_index(name)?;
         let (signal, range) = look_up(model, vector)?;
-        Some(signal.bit(range.position(index.parse().ok()?)?))
+        Some(signal.bit(range.position(index)?))
     };
     model.signal(name).ok().filter(|signal| signal.width() == 1).or_else(selected)
 }

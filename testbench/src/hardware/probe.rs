@@ -10,7 +10,7 @@ use itertools::Itertools;
 use ringsmith_sim::ring::StateBit;
 
 use super::{Hardware, HardwareError};
-use crate::tools::{BitRange, Members, StatePath, StatePathError};
+use crate::tools::{BitRange, Members, StatePath, StatePathError, split_index};
 use crate::verilator::{self, Effort, Model, Options, Signal};
 
 const PROBE: &str = "ringsmith_probe";
@@ -98,7 +98,7 @@ fn is_escaped(name: &str) -> bool {
 
 /// Where the i-th `width` bits of a vector start, given where its bit `name`, or `vector[i]`, is.
 fn slice(name: &str, range: BitRange, width: usize, place_of_bit: usize) -> Option<usize> {
-    let index: i64 = name.strip_suffix(']')?.rsplit_once('[')?.1.parse().ok()?;
+    let (_, index) = split_index(name)?;
     Some(place_of_bit.checked_sub(range.position(index)?)? + range.slice(index, width)?)
 }
 

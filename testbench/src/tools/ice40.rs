@@ -73,11 +73,6 @@ impl Netlist {
         self.folder.join(JSON)
     }
 
-    /// The path of Yosys's log.
-    pub fn log_path(&self) -> PathBuf {
-        self.folder.join(yosys::LOG)
-    }
-
     /// Yosys's log.
     pub fn log(&self) -> Result<String, ToolError> {
         cache::read(&self.folder, yosys::LOG)

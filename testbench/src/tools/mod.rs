@@ -18,6 +18,7 @@ pub mod yosys;
 pub use error::ToolError;
 pub use job::{Finished, Job};
 pub use ports::{Direction, Port, PortError, PortMap, Reset};
+pub(crate) use state_path::split_index;
 pub use state_path::{BitRange, Members, StatePath, StatePathError};
 pub use tool::{Tool, Version};
 pub use verilog::{FileList, Verilog, VerilogError};

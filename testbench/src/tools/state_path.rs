@@ -9,10 +9,11 @@ use itertools::Itertools;
 use regex::Regex;
 use ringsmith_sim::ring::StateBit;
 
+use crate::pattern::pattern;
+
 /// One step of a hierarchical name: a plain or an escaped name, its indices, and a dot or the end.
 static STEP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:([A-Za-z_][0-9A-Za-z_$]*)|\\([!-~]+)(?: +|$))((?:\[[0-9]{1,9}\])*)(\.|$)")
-        .expect("the pattern is fixed")
+    pattern(r"^(?:([A-Za-z_][0-9A-Za-z_$]*)|\\([!-~]+)(?: +|$))((?:\[[0-9]{1,9}\])*)(\.|$)")
 });
 
 /// Why a state path leads to no flip-flop.
@@ -110,6 +111,12 @@ fn steps(mut path: &str) -> Option<Vec<(&str, &str)>> {
     }
 }
 
+/// A name without the index at its end, and that index.
+pub(crate) fn split_index(name: &str) -> Option<(&str, i64)> {
+    let (vector, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((vector, index.parse().ok()?))
+}
+
 impl StatePath {
     /// Puts `name` in place of a field's own name. It may have indices, dots and `{bit}`.
     pub fn with_field(mut self, field: &str, name: &str) -> Result<Self, StatePathError> {
@@ -186,10 +193,9 @@ impl StatePath {
             }
             return Ok((signal, bit));
         }
-        let selected = path.strip_suffix(']').and_then(|path| path.rsplit_once('['));
-        let found = selected.and_then(|(vector, index)| {
+        let found = split_index(&path).and_then(|(vector, index)| {
             let (signal, range) = look_up(vector)?;
-            Some((signal, range.slice(index.parse().ok()?, width)? + bit))
+            Some((signal, range.slice(index, width)? + bit))
         });
         found.ok_or(StatePathError::NotFound(path))
     }

@@ -1,11 +1,11 @@
 //! What synthesis did to a block's registers.
 
 use itertools::Itertools;
-use regex::Regex;
 use ringsmith_sim::assumptions::some_of;
 use serde::Serialize;
 
 use crate::gates::{Block, Circuit, Wire};
+use crate::pattern::pattern;
 
 /// Something that synthesis did which can undo a design's protection.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,7 +42,7 @@ impl Change {
 
 /// Compares a block as written with the same after synthesis, whose log is `log`.
 pub fn changes(written: &Block, synthesized: &Block, log: &str) -> Vec<Change> {
-    let machine = Regex::new(r"Recoding FSM `\$fsm\$\\(\S+)\$\d+'").expect("the pattern is fixed");
+    let machine = pattern(r"Recoding FSM `\$fsm\$\\(\S+)\$\d+'");
     let recoded = machine.captures_iter(log).map(|found| found[1].to_owned()).unique();
 
     let registers = Circuit::registers(&written.circuit.flip_flops);

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use regex::{Captures, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::generated::{Generated, pattern};
+use super::generated::Generated;
+use crate::pattern::pattern;
 
 static DECLARATION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m-u)^ *([CSIQ]Data)/\*\d+:\d+\*/ (\w+);\n"));

@@ -8,16 +8,13 @@ use regex::{Captures, Regex};
 use ringsmith_sim::files::IoContext;
 use verilator_sys::glue;
 
+use crate::pattern::pattern;
 use crate::tools::{ToolError, cache};
 
 /// Verilator 5.006 describes an array of single bits just as it does a vector.
 static VECTOR_OR_ARRAY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(&\(([^()]+)\), false, VLVT_UINT8,[A-Z_|]+),1 ,(-?[0-9]+),(-?[0-9]+)\);")
 });
-
-pub(super) fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
-}
 
 /// The files, by name and in its order.
 pub(super) struct Generated {

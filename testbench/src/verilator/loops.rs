@@ -13,7 +13,7 @@ use itertools::Itertools;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::generated::pattern;
+use crate::pattern::pattern;
 
 static ELEMENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)(vlSelf(?:->|Ref\.)\w+) ?\[(0x[0-9a-f]+|\d+)U?\]"));

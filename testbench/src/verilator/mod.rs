@@ -35,7 +35,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use regex::Regex;
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::files::IoContext;
 use ringsmith_sim::progress::Progress;
@@ -44,6 +43,7 @@ pub use verilator_sys::{Bus, Clock, Cycle, Direction, Library, Model, PowerOn, S
 
 use self::generated::Generated;
 pub use self::survey::Survey;
+use crate::pattern::pattern;
 use crate::tools::cache::{self, Key};
 use crate::tools::{Tool, ToolError, Verilog};
 
@@ -80,8 +80,9 @@ const FOR_USERS_VERILOG: &[&str] = &[
 ];
 
 const UNROLLED: &[&str] = &["--output-split-cfuncs", "500"];
-/// A loop ends where its function does, and cannot reach into a module or a table.
-const ROLLED: &[&str] = &["--output-split-cfuncs", "20000", "--inline-mult", "0", "-fno-table"];
+/// A loop ends where its function does, and cannot reach into a module, a table or a local.
+const ROLLED: &[&str] =
+    &["--output-split-cfuncs", "20000", "--inline-mult", "0", "-fno-table", "-fno-localize"];
 /// So much code is left only if it would not roll up, and takes minutes to optimize fully.
 const MOST_ROLLED_BYTES: usize = 500_000;
 
@@ -144,7 +145,7 @@ impl Options {
 
     fn configuration(&self) -> String {
         // Versions of Verilator spell an unusual name in different ways.
-        let unusual = Regex::new("[^0-9A-Za-z_*]|__+").expect("the pattern is fixed");
+        let unusual = pattern("[^0-9A-Za-z_*]|__+");
         let mut rules = self.public.iter().map(|(module, variable)| {
             let variable = match unusual.replace_all(variable, "*") {
                 loose if loose == *variable => variable.clone(),

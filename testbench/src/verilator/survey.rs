@@ -11,7 +11,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use verilator_sys::glue;
 
-use super::generated::{Generated, pattern};
+use super::generated::Generated;
+use crate::pattern::pattern;
 
 static RANDOM_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"VL_(?:SCOPED_)?RAND_RESET_(?:ASSIGN_)?([IQW])\("));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use ringsmith_testbench::campaign::{
-    Campaign, Estimate, Exposure, Results, Shard, Stimulus, TwinCampaign, TwinSettings, Width,
+    Campaign, Estimate, Exposure, RecordedInputs, Results, Shard, TwinCampaign, TwinSettings, Width,
 };
 use ringsmith_testbench::gates::{Block, Roles};
 use ringsmith_testbench::tools::Verilog;
@@ -98,12 +98,12 @@ fn a_waveform_supplies_the_inputs_as_they_were_before_each_edge() {
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, &text).unwrap();
-    let stimulus = Some(Stimulus::read(file.path(), &block("keeper").1).unwrap());
+    let stimulus = Some(RecordedInputs::read(file.path(), &block("keeper").1).unwrap());
     let keeper = sample("keeper", TwinSettings { stimulus, ..TwinSettings::default() });
     assert_eq!(keeper["held"].worst, 10);
     assert_near(keeper["held"].mean_clocks(), 5.5);
     assert_eq!((keeper["count[0]"].apart(), keeper["count[0]"].worst), (0, 401));
 
-    let error = Stimulus::read(file.path(), &block("pipe").1).unwrap_err().to_string();
+    let error = RecordedInputs::read(file.path(), &block("pipe").1).unwrap_err().to_string();
     assert!(error.contains("lacks `show`"), "{error}");
 }

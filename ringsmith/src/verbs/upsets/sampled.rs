@@ -3,7 +3,7 @@
 use anyhow::Result;
 use ringsmith_sim::files::{self, OutputFile};
 use ringsmith_testbench::campaign::{
-    Campaign, Results, Stimulus, TwinCampaign, TwinSettings, Width,
+    Campaign, RecordedInputs, Results, TwinCampaign, TwinSettings, Width,
 };
 use ringsmith_testbench::gates::Block;
 use ringsmith_testbench::tools::Verilog;
@@ -27,7 +27,7 @@ pub fn run(verilog: &Verilog, block: &Block, args: &Args, context: &Context) -> 
             stimulus: options
                 .inputs
                 .as_deref()
-                .map(|path| Stimulus::read(path, block))
+                .map(|path| RecordedInputs::read(path, block))
                 .transpose()?,
             seed: options.seed.unwrap_or(DEFAULT_SEED),
             width: options.lanes.unwrap_or_else(Width::widest),

@@ -10,7 +10,7 @@ mod table;
 use std::fmt;
 use std::ops::Range;
 
-pub(super) use self::program::{GENERATOR, Memory, Program, Slot};
+pub(super) use self::program::{Bindings, GENERATOR, Program, Slot};
 use crate::tools::{ToolError, native};
 
 /// Code of more lines than this takes the compiler longer than most campaigns run.

@@ -32,12 +32,12 @@ pub struct Stage {
 #[derive(Default)]
 pub struct Program {
     pub graph: Graph,
-    pub memory: Memory,
+    pub memory: Bindings,
 }
 
 /// How a [`Program`]'s graph is tied to memory.
 #[derive(Default)]
-pub struct Memory {
+pub struct Bindings {
     pub sources: FxHashMap<usize, Source>,
     pub stages: Vec<Stage>,
     stores: Vec<(Slot, Wire)>,
@@ -47,7 +47,7 @@ pub struct Memory {
     overwritten: FxHashMap<Slot, Wire>,
 }
 
-impl Memory {
+impl Bindings {
     /// What `slot` held when the kernel was called.
     pub fn load(&mut self, graph: &mut Graph, slot: Slot) -> Wire {
         if let Some(&old) = self.overwritten.get(&slot) {
@@ -86,7 +86,12 @@ impl Program {
 
     /// Makes `wires` read `earlier` wherever they read `again`, a gate of the open stage that computes
     /// the same. What only that needed is then left out.
-    pub fn reuse<'a>(&mut self, earlier: Wire, again: Wire, wires: impl Iterator<Item = &'a mut Wire>) {
+    pub fn reuse<'a>(
+        &mut self,
+        earlier: Wire,
+        again: Wire,
+        wires: impl Iterator<Item = &'a mut Wire>,
+    ) {
         if self.graph.gates()[again.gate()].operands().next().is_none() {
             return;
         }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use ringsmith_sim::gates::Gate;
 
-use super::batch::Batch;
-use super::kernel::Kernel;
+use super::cohort::Cohort;
+use super::kernel::{Kernel, Width};
 use super::one_at_a_time::OneAtATime;
-use super::population::{GROUP, Population};
-use super::record::Recorder;
+use super::population::Population;
+use super::record::{MAX_RECORDED_STEPS, Recorder};
+use crate::campaign::plan::{GROUP, within};
 use crate::campaign::spread::spread;
 use crate::campaign::{CampaignError, Tally};
 use crate::cosim::{RESET_CLOCKS, Simulator};
@@ -17,7 +18,8 @@ use crate::hardware::Hardware;
 use crate::sat::Assignment;
 use crate::tools::ToolError;
 
-/// A thread claims batches until it has about this many cell-steps of one lane.
+const MOST_SCENARIOS_BY_DEFAULT: u64 = 1_000_000;
+/// A thread claims cohorts until it has about this many cell-steps of one lane.
 const WORK_PER_CLAIM: u64 = 1 << 18;
 
 pub(super) enum Engine {
@@ -26,12 +28,33 @@ pub(super) enum Engine {
 }
 
 impl Engine {
-    /// The cell-steps that take a few seconds, and the fewest scenarios worth starting for.
-    pub fn usual_size(&self) -> (u64, u64) {
-        match self {
+    /// `circuit` is what [`widen`] has made of the hardware.
+    pub fn new(
+        hardware: &Hardware,
+        circuit: &Result<RingCircuit, String>,
+        population: &Population,
+        width: Width,
+    ) -> Result<Self, CampaignError> {
+        let Population { ring, scheduler, steps, .. } = population;
+        match circuit {
+            Ok(circuit) => Ok(Self::Widened(Kernel::comparing(ring, *scheduler, circuit, width)?)),
+            Err(reason) => {
+                let simulator = Box::new(Simulator::rtl(hardware)?);
+                let what = "the length of a scenario that cannot be widened";
+                within(what, *steps, 1, MAX_RECORDED_STEPS)?;
+                let recorder = Recorder::new(population)?;
+                Ok(Self::OneAtATime { reason: reason.clone(), recorder, simulator })
+            }
+        }
+    }
+
+    /// As many scenarios as take a few seconds, but enough to be worth starting for.
+    pub fn usual_scenarios(&self, Population { ring, steps, .. }: &Population) -> u64 {
+        let (cell_steps, least) = match self {
             Self::Widened(_) => (64_000_000_000, 256),
             Self::OneAtATime { .. } => (128_000_000, 16),
-        }
+        };
+        (cell_steps / (steps * ring.n() as u64)).clamp(least, MOST_SCENARIOS_BY_DEFAULT)
     }
 
     pub fn count(
@@ -41,14 +64,14 @@ impl Engine {
     ) -> Result<Tally, CampaignError> {
         match self {
             Self::Widened(kernel) => {
-                let batches =
+                let cohorts =
                     WORK_PER_CLAIM.div_ceil(population.steps * population.ring.n() as u64);
-                let batch = GROUP * kernel.words() as u64;
-                spread(scenarios, batch, batches, || Batch::new(population, kernel))
+                let cohort = GROUP * kernel.words() as u64;
+                spread(scenarios, cohort, cohorts, || Cohort::new(population, kernel))
             }
             Self::OneAtATime { recorder, simulator, .. } => {
-                let batch = OneAtATime::batch_size(population);
-                spread(scenarios, batch, 1, || OneAtATime::new(population, recorder, simulator))
+                let cohort = OneAtATime::cohort_size(population);
+                spread(scenarios, cohort, 1, || OneAtATime::new(population, recorder, simulator))
             }
         }
     }

@@ -4,7 +4,7 @@ use rand::{Rng, RngCore};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ringsmith_sim::bits::ones;
 
-use super::population::GROUP;
+use crate::campaign::plan::GROUP;
 use crate::campaign::{Cause, Recovery};
 
 /// The recoveries from each of [`Cause::ALL`].

@@ -1,6 +1,6 @@
 //! Campaigns on token rings.
 
-mod batch;
+mod cohort;
 mod engine;
 mod every_upset;
 mod group;
@@ -20,10 +20,8 @@ use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::ring::{Scheduler, State};
 
 use self::engine::Engine;
-use self::kernel::Kernel;
 pub use self::kernel::Width;
 use self::population::{Origin, Population};
-use self::record::{MAX_RECORDED_STEPS, Recorder};
 use self::second_look::{CHECKED_SCENARIOS, SecondLook};
 pub use self::settings::{RingSettings, Upsets};
 use self::settings::{check_settings, populate};
@@ -34,7 +32,6 @@ use crate::gates::RingCircuit;
 use crate::hardware::Hardware;
 use crate::tools::cache::Key;
 
-const MOST_SCENARIOS_BY_DEFAULT: u64 = 1_000_000;
 /// There is one further scenario for this many, and at least the second number.
 const SCENARIOS_PER_FURTHER: u64 = 4;
 const LEAST_FURTHER: u64 = 1024;
@@ -63,10 +60,16 @@ pub struct RingCampaign {
     scheduler: Scheduler,
     population: Population,
     engine: Engine,
-    /// The scenarios with random inputs, and their number.
-    further: Option<(Population, Engine, u64)>,
+    further: Option<FreeScenarios>,
     second_look: Option<SecondLook>,
     premises: Assumptions,
+}
+
+/// Scenarios in which every input and clock is random.
+struct FreeScenarios {
+    population: Population,
+    engine: Engine,
+    count: u64,
 }
 
 impl RingCampaign {
@@ -100,30 +103,8 @@ impl RingCampaign {
         let hidden = circuit.as_ref().ok().filter(|circuit| circuit.state.is_some());
         let hidden = hidden.map_or(Vec::new(), |circuit| circuit.hidden_names.clone());
         let population = Population { start, ..populate(hardware, settings, steps, hidden)? };
-        let widened = |population: &Population, circuit| {
-            Kernel::comparing(ring, population.scheduler, circuit, settings.width)
-                .map(Engine::Widened)
-        };
-        let engine = match &circuit {
-            Ok(circuit) => widened(&population, circuit)?,
-            Err(reason) => {
-                let simulator = Box::new(Simulator::rtl(hardware)?);
-                within(
-                    "the length of a scenario that cannot be widened",
-                    steps,
-                    1,
-                    MAX_RECORDED_STEPS,
-                )?;
-                Engine::OneAtATime {
-                    reason: reason.clone(),
-                    recorder: Recorder::new(&population)?,
-                    simulator,
-                }
-            }
-        };
-        let (work, least) = engine.usual_size();
-        let fitting = (work / (steps * ring.n() as u64)).clamp(least, MOST_SCENARIOS_BY_DEFAULT);
-        let asked = settings.scenarios.unwrap_or(fitting);
+        let engine = Engine::new(hardware, &circuit, &population, settings.width)?;
+        let asked = settings.scenarios.unwrap_or(engine.usual_scenarios(&population));
         let scenarios = match &population.origin {
             Origin::EveryUpset(all) => admit(all.scenarios())?,
             Origin::PowerOn if population.is_deterministic() => 1,
@@ -133,15 +114,13 @@ impl RingCampaign {
         let is_users = hardware.style().is_none();
         let explores =
             is_users && settings.further && ring.driver(settings.scheduler).scheduler().is_some();
-        let further = match circuit.as_ref().ok().filter(|_| explores) {
-            Some(circuit) => {
-                let free = population.with_free_inputs();
-                let count = (asked / SCENARIOS_PER_FURTHER).max(LEAST_FURTHER);
-                let engine = widened(&free, circuit)?;
-                Some((free, engine, count))
-            }
-            None => None,
-        };
+        let mut further = None;
+        if explores && circuit.is_ok() {
+            let population = population.with_free_inputs();
+            let engine = Engine::new(hardware, &circuit, &population, settings.width)?;
+            let count = (asked / SCENARIOS_PER_FURTHER).max(LEAST_FURTHER);
+            further = Some(FreeScenarios { population, engine, count });
+        }
         let look = SecondLook {
             checks: is_users && circuit.is_ok() && second_look::has_checks(hardware.verilog()),
             explores: explores && circuit.is_err(),
@@ -163,17 +142,8 @@ impl RingCampaign {
                 "the design's own checks applied only in the first {CHECKED_SCENARIOS} scenarios, which also ran under Verilator"
             ));
         }
-        let from = population.start.iter().map(|start| {
-            let fields =
-                ring.values(start).map(|(name, all)| format!("{name}={}", all.iter().format(",")));
-            format!(", from {}", fields.format(" "))
-        });
-        let from: String = from.collect();
         let plan = Plan {
-            design: match is_users {
-                true => format!("{ring} in module `{}`{from}", hardware.verilog().top()),
-                false => format!("{ring}{from}"),
-            },
+            design: describe(hardware, population.start.as_ref()),
             hardware: digest(hardware, &engine, circuit.as_ref().ok()),
             scenarios,
             seed: settings.seed,
@@ -182,7 +152,7 @@ impl RingCampaign {
                 steps,
                 starts: population.starts(),
                 recover_within: settings.recover_within,
-                further: further.as_ref().map_or(0, |further| further.2),
+                further: further.as_ref().map_or(0, |further| further.count),
             },
         };
         let (hardware, second_look) = (hardware.clone(), needs_look.then_some(look));
@@ -209,7 +179,7 @@ impl RingCampaign {
         failure: &mut Option<Failure>,
     ) -> Result<Further, CampaignError> {
         let (mut all, mut numbered) = (Further::default(), self.plan.scenarios);
-        if let Some((population, engine, count)) = &self.further {
+        if let Some(FreeScenarios { population, engine, count }) = &self.further {
             let Tally { scenarios, steps, mismatches, first_failure, .. } =
                 engine.count(population, shard.share_of(*count))?;
             all = Further { scenarios, steps, mismatches };
@@ -253,6 +223,19 @@ impl Campaign for RingCampaign {
         );
         Ok(Results { plan, shard, one_at_a_time, tally, exact_worst, failure, premises })
     }
+}
+
+/// The design, and any start that was given, in words.
+fn describe(hardware: &Hardware, start: Option<&State>) -> String {
+    let (ring, mut words) = (hardware.ring(), hardware.ring().to_string());
+    if hardware.style().is_none() {
+        words += &format!(" in module `{}`", hardware.verilog().top());
+    }
+    if let Some(start) = start {
+        let field = |(name, all): (_, Vec<_>)| format!("{name}={}", all.iter().format(","));
+        words += &format!(", from {}", ring.values(start).map(field).format(" "));
+    }
+    words
 }
 
 /// All that tells one hardware from another. A file that only a tool can find shows in the gates,

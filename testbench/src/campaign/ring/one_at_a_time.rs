@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::batch::{Batch, Watcher};
-use super::population::{GROUP, Population};
+use super::cohort::{Cohort, Watcher};
+use super::population::Population;
 use super::record::Recorder;
+use crate::campaign::plan::GROUP;
 use crate::campaign::spread::Worker;
 use crate::campaign::{CampaignError, Tally};
 use crate::cosim::Simulator;
@@ -21,7 +22,7 @@ pub(super) struct OneAtATime<'a> {
     population: &'a Population,
     recorder: &'a Recorder,
     simulator: &'a Simulator,
-    counts: Batch<'a>,
+    counts: Cohort<'a>,
 }
 
 impl<'a> OneAtATime<'a> {
@@ -30,11 +31,11 @@ impl<'a> OneAtATime<'a> {
         recorder: &'a Recorder,
         simulator: &'a Simulator,
     ) -> Self {
-        Self { population, recorder, simulator, counts: Batch::new(population, &recorder.kernel) }
+        Self { population, recorder, simulator, counts: Cohort::new(population, &recorder.kernel) }
     }
 
     /// How many scenarios to record together: a divisor of a group.
-    pub fn batch_size(population: &Population) -> u64 {
+    pub fn cohort_size(population: &Population) -> u64 {
         let bytes = population.steps * (BYTES_PER_STEP + population.ring.n() as u64 / 4);
         1 << (RECORDING_BYTES / bytes).clamp(1, GROUP).ilog2()
     }

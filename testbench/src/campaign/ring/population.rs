@@ -4,9 +4,7 @@ use ringsmith_sim::ring::{RingModel, Scheduler, State, StateBit};
 
 use super::every_upset::EveryUpset;
 use crate::campaign::Starts;
-
-/// Scenarios come in groups of this many, which share a machine word and a random generator.
-pub(super) const GROUP: u64 = 64;
+use crate::campaign::plan::GROUP;
 
 pub(super) enum Origin {
     Random { upsets: u64 },

@@ -5,6 +5,7 @@ use ringsmith_sim::assumptions::{Assumptions, some_of};
 use super::kernel;
 use super::population::Population;
 use crate::campaign::Starts;
+use crate::cosim::tied_high;
 use crate::gates::RingCircuit;
 use crate::hardware::Hardware;
 
@@ -17,9 +18,7 @@ pub(super) fn of_scenarios(
 ) -> Assumptions {
     let (ring, mut premises) = (hardware.ring(), Assumptions::default());
     if population.has_fixed_inputs() && !explores {
-        let clocks = if ring.has_own_clocks() { ", and all clocks ticked together" } else { "" };
-        premises
-            .add(format!("`{}` was tied high{clocks}", hardware.ports().name(ring.input_name())));
+        premises.add(tied_high(ring, hardware.ports().name(ring.input_name())));
     }
     let states = 1u64.checked_shl(ring.state_bits().count() as u32).unwrap_or(u64::MAX);
     premises.extend(ring.algorithm().coins.iter().filter_map(kernel::rounding_of));

@@ -1,14 +1,15 @@
-//! Takes single scenarios out of a batch, in the form that `sim` and `cosim` run.
+//! Takes single scenarios out of a cohort, in the form that `sim` and `cosim` run.
 
 use std::ops::Range;
 
 use ringsmith_sim::bits::bit;
 use ringsmith_sim::ring::{Fault, Scenario, Scheduler, Stimulus};
 
-use super::batch::{Batch, Watcher};
+use super::cohort::{Cohort, Watcher};
 use super::kernel::{Flag, Kernel, Layout, Memory};
-use super::population::{GROUP, Place, Population};
+use super::population::{Place, Population};
 use crate::campaign::CampaignError;
+use crate::campaign::plan::GROUP;
 use crate::cosim::Flip;
 
 /// The most steps of one scenario that are recorded.
@@ -45,7 +46,7 @@ impl Recorder {
                 .map(|scenario| ((scenario % GROUP) as usize, blank.clone(), Vec::new()))
                 .collect(),
         };
-        Batch::new(population, &self.kernel).run_watched(scenarios, &mut tape)?;
+        Cohort::new(population, &self.kernel).run_watched(scenarios, &mut tape)?;
         Ok(tape.lanes.into_iter().map(|(_, scenario, flips)| (scenario, flips)).collect())
     }
 }

@@ -1,8 +1,9 @@
 //! The runs under Verilator that show what a campaign's own scenarios cannot.
 
 use super::investigate;
-use super::population::{GROUP, Population};
+use super::population::Population;
 use super::record::Recorder;
+use crate::campaign::plan::GROUP;
 use crate::campaign::{CampaignError, Failure, Further};
 use crate::cosim::Simulator;
 use crate::tools::Verilog;

@@ -1,35 +1,33 @@
 //! Sampled upsets of any block, each beside a twin that has the same inputs and no upset.
 //!
-//! A scenario is a run from reset to a random moment. From there it is run again for each
+//! A scenario is a run from reset to a random clock, its *strike*. From there it is run again for each
 //! flip-flop, with that one flipped, until the twins are in the same state or time is up.
 
-mod batch;
+mod cohort;
 mod exposure;
+mod recorded;
 mod report;
 mod step;
-mod stimulus;
 
 use ringsmith_sim::assumptions::{Assumptions, some_of};
 
-use self::batch::{Batch, RESET_CLOCKS};
+use self::cohort::{Cohort, RESET_CLOCKS};
 pub use self::exposure::{Estimate, Exposure};
+pub use self::recorded::RecordedInputs;
 use self::step::Layout;
-pub use self::stimulus::Stimulus;
 use super::kernel::{Compiled, Width};
-use super::plan::within;
+use super::plan::{GROUP, within};
 use super::spread::spread;
 use super::{Campaign, CampaignError, Kind, Plan, Results, Shard, Tally};
 use crate::gates::{Block, Circuit};
 use crate::tools::Verilog;
 use crate::tools::cache::Key;
 
-/// Scenarios come in groups of this many, which share a machine word and a random generator.
-const GROUP: u64 = 64;
 const USUAL_CLOCKS: u64 = 2000;
 const MAX_CLOCKS: u64 = 10_000_000;
 const MAX_FLIP_FLOPS: u64 = 1 << 20;
 const MAX_SAMPLES: u64 = 1_000_000_000;
-/// The most bits of a waveform that each scenario keeps for the clocks after its moment.
+/// The most bits of a waveform that each scenario keeps for the clocks after its strike.
 const MAX_RECORDED_BITS: u64 = 1 << 23;
 /// The gates times clocks times upsets of a default campaign, and the bounds on its samples.
 const USUAL_WORK: u64 = 1 << 42;
@@ -49,7 +47,7 @@ pub struct TwinSettings {
     /// The clocks for which each upset is followed.
     pub horizon: Option<u64>,
     /// The inputs, if they are not random.
-    pub stimulus: Option<Stimulus>,
+    pub stimulus: Option<RecordedInputs>,
     /// The seed of every random choice.
     pub seed: u64,
     /// How many scenarios a thread runs at once.
@@ -78,9 +76,9 @@ pub struct TwinCampaign {
     names: Vec<String>,
     power_on: Vec<Option<bool>>,
     has_reset: bool,
-    stimulus: Option<Stimulus>,
+    stimulus: Option<RecordedInputs>,
     /// The clocks before which an upset may fall, in order.
-    moments: Vec<u64>,
+    strikes: Vec<u64>,
     horizon: u64,
     /// Scenario `s` upsets the flip-flops whose index is `s` modulo this.
     parts: usize,
@@ -107,7 +105,7 @@ impl TwinCampaign {
         within("`--horizon`", horizon, 1, longest)?;
         let window =
             settings.window.map(|it| within("`--window`", it, 1, MAX_CLOCKS)).transpose()?;
-        let moments = match stimulus {
+        let strikes = match stimulus {
             None => (0..window.unwrap_or(USUAL_CLOCKS)).collect(),
             Some(stimulus) => {
                 // Upsets leave time for their effect: the horizon, or else half of the waveform.
@@ -131,7 +129,8 @@ impl TwinCampaign {
 
         let wires = circuit.flip_flops.iter().map(|it| (it.q, it.d, it.power_on));
         let logic = format!("{:?}", (program.graph.gates(), Vec::from_iter(wires)));
-        let key = Key::new("plan").with(logic).with_all(stimulus.as_ref().map(Stimulus::bytes));
+        let key =
+            Key::new("plan").with(logic).with_all(stimulus.as_ref().map(RecordedInputs::bytes));
         let plan = Plan {
             design: format!("`{}`", verilog.top()),
             hardware: verilog.add_to(key).digest(),
@@ -139,7 +138,7 @@ impl TwinCampaign {
             seed: *seed,
             kind: Kind::Twins {
                 samples,
-                window: moments.len() as u64,
+                window: strikes.len() as u64,
                 horizon,
                 recorded: stimulus.is_some(),
             },
@@ -158,7 +157,7 @@ impl TwinCampaign {
             has_reset: block.reset.is_some(),
             premises: premises(block, stimulus.as_ref()),
             stimulus: settings.stimulus,
-            moments,
+            strikes,
             horizon,
             parts: parts as usize,
         })
@@ -166,10 +165,10 @@ impl TwinCampaign {
 
     /// The clock before which a scenario's upsets fall. Each sample has its own equal share of the
     /// window, in order, so that the scenarios of one vector need about the same run-up.
-    fn moment(&self, scenario: u64, random: u64) -> u64 {
-        let (parts, clocks) = (self.parts as u64, self.moments.len() as u64);
+    fn strike(&self, scenario: u64, random: u64) -> u64 {
+        let (parts, clocks) = (self.parts as u64, self.strikes.len() as u64);
         let place = scenario / parts * clocks + random % clocks;
-        self.moments[(place / (self.plan.scenarios / parts)).min(clocks - 1) as usize]
+        self.strikes[(place / (self.plan.scenarios / parts)).min(clocks - 1) as usize]
     }
 }
 
@@ -187,7 +186,7 @@ impl Campaign for TwinCampaign {
             one_at_a_time: None,
             tally: Tally {
                 names: self.names.clone(),
-                ..spread(scenarios, lanes, 1, || Batch::new(self))?
+                ..spread(scenarios, lanes, 1, || Cohort::new(self))?
             },
             exact_worst: None,
             failure: None,
@@ -196,7 +195,7 @@ impl Campaign for TwinCampaign {
     }
 }
 
-fn premises(block: &Block, stimulus: Option<&Stimulus>) -> Assumptions {
+fn premises(block: &Block, stimulus: Option<&RecordedInputs>) -> Assumptions {
     let (circuit, mut premises) = (&block.circuit, block.circuit.assumptions.clone());
     if let Some((reset, _)) = &block.reset {
         let then = if stimulus.is_some() { "followed the waveform" } else { "stayed inactive" };
@@ -219,7 +218,7 @@ fn premises(block: &Block, stimulus: Option<&Stimulus>) -> Assumptions {
     match stimulus {
         None if circuit.inputs.is_empty() => {}
         None => premises.add("each free input was 0 or 1 with equal chance at every clock; `--inputs` takes real ones"),
-        Some(Stimulus { undefined, .. }) if !undefined.is_empty() => {
+        Some(RecordedInputs { undefined, .. }) if !undefined.is_empty() => {
             premises.add(format!("`x` and `z` in the waveform were read as 0, in {}", some_of(undefined)));
         }
         Some(_) => {}

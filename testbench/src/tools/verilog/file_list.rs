@@ -7,6 +7,7 @@ use regex::Regex;
 use ringsmith_sim::files;
 
 use super::{MAX_FILE_BYTES, MAX_FILES, VerilogError};
+use crate::pattern::pattern;
 
 const MAX_NESTING: usize = 16;
 /// Options that change nothing in how a design is read here.
@@ -23,11 +24,9 @@ const IGNORED: [&str; 9] = [
 ];
 
 /// A comment, or a word, of which any part may be in double quotes.
-static WORD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)//[^\n]*|#[^\n]*|/\*.*?\*/|((?:"[^"]*"|\S)+)"#).expect("the pattern is fixed")
-});
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$(?:(\w+)|\{(\w+)\}|\((\w+)\))").expect("the pattern is fixed"));
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s)//[^\n]*|#[^\n]*|/\*.*?\*/|((?:"[^"]*"|\S)+)"#));
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$(?:(\w+)|\{(\w+)\}|\((\w+)\))"));
 
 /// A user's sources and how to read them, from the command line or from file lists.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

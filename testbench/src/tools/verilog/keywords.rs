@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::pattern::{COMMENT, STRING, pattern};
+
 /// What IEEE 1800-2017 reserves beyond IEEE 1364-2005.
 const SYSTEM_VERILOG_ONLY: &str = "\
 accept_on alias always_comb always_ff always_latch assert assume before bind bins binsof bit break \
@@ -19,10 +21,8 @@ sync_reject_on tagged this throughout timeprecision timeunit type typedef union 
 until until_with untyped var virtual void wait_order weak wildcard with within";
 
 /// Comments, strings and escaped names are matched so that they are skipped.
-static WORD: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\\\S+|[`$']?[0-9A-Za-z_$]+"#;
-    Regex::new(pattern).expect("the pattern is fixed")
-});
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"{COMMENT}|{STRING}|\\\S+|[`$']?[0-9A-Za-z_$]+")));
 
 /// Escapes each such keyword, which leaves the same name, but one that every tool accepts.
 pub(super) fn escape(text: &str) -> String {

@@ -13,7 +13,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use regex::Regex;
 use ringsmith_hdl::is_identifier;
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::files::{FileError, IoContext};
@@ -21,6 +20,7 @@ use ringsmith_sim::files::{FileError, IoContext};
 pub use self::file_list::FileList;
 use super::ToolError;
 use super::cache::{self, Key};
+use crate::pattern::pattern;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 4096;
@@ -141,8 +141,8 @@ impl Verilog {
     /// Sets a parameter of the top module to a Verilog number.
     pub fn with_parameter(mut self, name: &str, value: &str) -> Result<Self, VerilogError> {
         check_identifier("parameter", name)?;
-        let number = Regex::new(r"(?i-u)^(\d[\d_]*|\d*'s?(b[01_]+|o[0-7_]+|d[\d_]+|h[\da-f_]+))$");
-        if !number.expect("the pattern is fixed").is_match(value) {
+        let number = pattern(r"(?i-u)^(\d[\d_]*|\d*'s?(b[01_]+|o[0-7_]+|d[\d_]+|h[\da-f_]+))$");
+        if !number.is_match(value) {
             return Err(VerilogError::NotNumber { name: name.to_owned(), value: value.to_owned() });
         }
         self.parameters.insert(name.to_owned(), value.to_owned());
@@ -213,9 +213,9 @@ impl Verilog {
     }
 
     /// Whether the pattern occurs in the sources, outside comments and strings.
-    pub(crate) fn mentions(&self, pattern: &str) -> bool {
-        let pattern = Regex::new(pattern).expect("the pattern is fixed");
-        self.files.iter().any(|file| pattern.is_match(&reader::code_of(&file.text)))
+    pub(crate) fn mentions(&self, sought: &str) -> bool {
+        let sought = pattern(sought);
+        self.files.iter().any(|file| sought.is_match(&reader::code_of(&file.text)))
     }
 
     /// What a tool that filled the cache entry `folder` was told about the design, beyond its text.

@@ -9,31 +9,30 @@ use regex::Regex;
 use ringsmith_sim::files;
 
 use super::{MAX_FILE_BYTES, MAX_FILES, SourceFile, VerilogError, check_identifier};
+use crate::pattern::{COMMENT, STRING, pattern};
 
 const SOURCE_EXTENSIONS: [&str; 6] = ["v", "vh", "sv", "svh", "h", "inc"];
 const DEFINES_FILE: &str = "defines.vh";
 
 /// Places where a string may name a file. Comments are matched so that they are skipped.
 static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(`include|`define[ \t]+\w+|\$readmem[bh]\s*\()\s*"([^"\n]+)""#;
-    Regex::new(pattern).expect("the pattern is fixed")
+    let naming = r"`include|`define[ \t]+\w+|\$readmem[bh]\s*\(";
+    pattern(&format!(r#"{COMMENT}|{STRING}|({naming})\s*"([^"\n]+)""#))
 });
 
-static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*""#).expect("the pattern is fixed")
-});
+static COMMENT_OR_STRING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!("{COMMENT}|{STRING}")));
 /// Whatever looks like the name of a file, in a string or in a macro's argument. Comments, and
 /// files that the design writes, are matched so that they are skipped.
 static ANY_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let skipped = r#"(?s)//[^\n]*|/\*.*?\*/|\$(?:dump|fopen|writemem)[a-z]*\s*\(\s*"[^"\n]*""#;
+    let written = r#"\$(?:dump|fopen|writemem)[a-z]*\s*\(\s*"[^"\n]*""#;
     let name = r#"["(,][ \t]*([0-9A-Za-z_./-]+\.[0-9A-Za-z]+)"#;
-    Regex::new(&format!("{skipped}|{name}")).expect("the pattern is fixed")
+    pattern(&format!("{COMMENT}|{written}|{name}"))
 });
 /// A module's declaration, or else a name that may be that of an instantiated one.
 static MODULE: LazyLock<Regex> = LazyLock::new(|| {
     let name = "[A-Za-z_][0-9A-Za-z_]*";
-    let pattern = format!(r"(?:module|interface)\s+({name})|({name})\s*(?:#|\s{name}\s*[(\[])");
-    Regex::new(&pattern).expect("the pattern is fixed")
+    pattern(&format!(r"(?:module|interface)\s+({name})|({name})\s*(?:#|\s{name}\s*[(\[])"))
 });
 
 /// The text without its comments and strings.

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::pattern::{COMMENT, STRING, pattern};
+
 /// Comments and strings are matched so that they are skipped.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|[$\w]+|\S"#)
-        .expect("the pattern is fixed")
-});
+static TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"{COMMENT}|{STRING}|[$\w]+|\S")));
 
 /// Whether Yosys stumbled over such a check.
 pub(super) fn is_complaint(message: &str) -> bool {

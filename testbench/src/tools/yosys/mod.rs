@@ -9,12 +9,12 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use itertools::Itertools;
-use regex::Regex;
 use rustc_hash::FxHashSet;
 
 pub use self::netlist::{Attributes, Bit, Cell, Module, Net, Netlist, Port, read_netlist};
 use super::cache::{self, Key};
 use super::{Tool, ToolError, Verilog};
+use crate::pattern::pattern;
 
 /// The name of Yosys's log in its folder.
 pub const LOG: &str = "yosys.log";
@@ -197,7 +197,7 @@ fn with_remedy(design: &Verilog, message: String) -> String {
         ("`inside`", r"\binside\b"),
         ("`return`", r"\breturn\b"),
     ];
-    let used = constructs.iter().filter(|(_, pattern)| design.mentions(pattern));
+    let used = constructs.iter().filter(|(_, sign)| design.mentions(sign));
     match used.map(|(name, _)| name).join(", ") {
         used if used.is_empty() => message,
         used => format!(
@@ -209,7 +209,7 @@ fn with_remedy(design: &Verilog, message: String) -> String {
 
 /// The hierarchical names that the run in `folder` could not follow, and took for new wires.
 pub fn unresolved_names(folder: &Path) -> Result<FxHashSet<String>, ToolError> {
-    let pattern = Regex::new(r"Identifier `\\(\S+\.\S+)' is implicitly declared");
-    let (pattern, log) = (pattern.expect("the pattern is fixed"), cache::read(folder, LOG)?);
-    Ok(pattern.captures_iter(&log).map(|found| found[1].to_owned()).collect())
+    let warning = pattern(r"Identifier `\\(\S+\.\S+)' is implicitly declared");
+    let log = cache::read(folder, LOG)?;
+    Ok(warning.captures_iter(&log).map(|found| found[1].to_owned()).collect())
 }

@@ -16,15 +16,15 @@ pub(super) enum Pin {
     Input { port: usize, cell: usize },
 }
 
-/// The circuit under test.
-pub(super) struct Hardware<'a> {
+/// The circuit under test, with a place in the kernel for each of its inputs and flip-flops.
+pub(super) struct PlacedCircuit<'a> {
     pub circuit: &'a RingCircuit,
     pub pins: FxHashMap<usize, Pin>,
     /// For each cell, the flip-flops outside the state path that are nearest to it.
     pub hidden: Vec<Vec<(Slot, FlipFlop)>>,
 }
 
-impl<'a> Hardware<'a> {
+impl<'a> PlacedCircuit<'a> {
     pub fn new(ring: &RingModel, circuit: &'a RingCircuit) -> Self {
         let (planes, layout) = (ring.planes(), Layout::of(ring));
         let inputs = circuit.input.iter().enumerate();

@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 use ringsmith_sim::ring::{RingModel, Scheduler};
 
-use self::hardware::Hardware;
+use self::hardware::PlacedCircuit;
 use self::layout::FLAGS;
 pub(super) use self::layout::{Flag, Layout};
 pub(super) use self::schedule::rounding_of;
@@ -40,7 +40,7 @@ impl Kernel {
         circuit: &RingCircuit,
         width: Width,
     ) -> Result<Self, ToolError> {
-        Self::build(ring, scheduler, Some(&Hardware::new(ring, circuit)), width)
+        Self::build(ring, scheduler, Some(&PlacedCircuit::new(ring, circuit)), width)
     }
 
     /// The kernel that runs the same scenarios on the model alone, and shows their inputs.
@@ -51,7 +51,7 @@ impl Kernel {
     fn build(
         ring: &RingModel,
         scheduler: Option<Scheduler>,
-        hardware: Option<&Hardware>,
+        hardware: Option<&PlacedCircuit>,
         width: Width,
     ) -> Result<Self, ToolError> {
         let hidden = || hardware.into_iter().flat_map(|hardware| hardware.hidden.iter().flatten());

@@ -7,7 +7,7 @@ use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_sim::rules::Coin;
 
 use super::layout::Layout;
-use crate::campaign::kernel::{Memory, Program};
+use crate::campaign::kernel::{Bindings, Program};
 use crate::gates::{Graph, Wire};
 
 /// Random bits beyond a count's own, which keep the central scheduler fair to 1 part in 1024.
@@ -18,7 +18,7 @@ const COIN_BITS: u32 = 24;
 
 /// What one cell could do in this step.
 #[derive(Clone, Copy)]
-pub(super) struct Options {
+pub(super) struct Readiness {
     pub enabled: Wire,
     /// Whether a tick would change it even with `go` low.
     pub behind: Wire,
@@ -50,7 +50,7 @@ pub(super) struct Schedule {
     /// How the coins of each cell so far have fallen.
     falls: Vec<Vec<Wire>>,
     draws: Vec<Draw>,
-    options: Vec<Options>,
+    readiness: Vec<Readiness>,
     /// Under the central scheduler, the number of active cells, least significant bit first.
     active_count: Vec<Wire>,
     /// The scenarios in which the draws alone would change nothing.
@@ -71,7 +71,7 @@ impl Schedule {
             coins: ring.algorithm().coins.clone(),
             falls: Vec::new(),
             draws: Vec::new(),
-            options: Vec::new(),
+            readiness: Vec::new(),
             active_count: vec![Wire::LOW; ring.n().ilog2() as usize + 1],
             idle: Wire::constant(policy == Policy::Class(Scheduler::Distributed)),
         }
@@ -89,8 +89,8 @@ impl Schedule {
     }
 
     /// Draws for the next cell.
-    pub fn draw(&mut self, program: &mut Program, options: Options) {
-        let active = program.graph.or(options.enabled, options.behind);
+    pub fn draw(&mut self, program: &mut Program, readiness: Readiness) {
+        let active = program.graph.or(readiness.enabled, readiness.behind);
         let (mut input, mut tick) = (Wire::HIGH, Wire::HIGH);
         match self.policy {
             Policy::Class(Scheduler::Synchronous) => {}
@@ -104,18 +104,21 @@ impl Schedule {
                     tick = program.random();
                 }
                 program.graph.record(|| {
-                    self.idle = self.idle & !(tick & (options.behind | input & options.enabled));
+                    self.idle =
+                        self.idle & !(tick & (readiness.behind | input & readiness.enabled));
                 });
             }
             Policy::Requests => {
-                // Each request changes in one clock out of four, so grants are both held and withdrawn.
+                // Each request changes in one clock out of four, so grants are both held and
+                // withdrawn. A single run's clients wait for their grants instead. Stored seeds of
+                // both kinds must replay, so neither model can take the other's place.
                 let slot = self.layout.input(0, self.draws.len());
                 let (before, a, b) = (program.load(slot), program.random(), program.random());
                 input = program.graph.record(|| before ^ a & b);
             }
         }
         self.draws.push(Draw { input, tick, active });
-        self.options.push(options);
+        self.readiness.push(readiness);
     }
 
     /// Lets the central scheduler pick one active cell, each as likely as any other.
@@ -125,12 +128,12 @@ impl Schedule {
         }
         let mut to_skip = random_below(program, &self.active_count);
         program.end_stage();
-        for (draw, options) in self.draws.iter_mut().zip(&self.options) {
+        for (draw, readiness) in self.draws.iter_mut().zip(&self.readiness) {
             program.graph.record(|| {
                 let chosen = ripple(&mut to_skip, draw.active, true);
                 if self.own_clocks {
                     draw.tick = chosen;
-                    draw.input = draw.input | chosen & !options.behind;
+                    draw.input = draw.input | chosen & !readiness.behind;
                 } else {
                     draw.input = draw.input & !draw.active | chosen;
                 }
@@ -143,7 +146,7 @@ impl Schedule {
     pub fn input(
         &mut self,
         graph: &mut Graph,
-        memory: &mut Memory,
+        memory: &mut Bindings,
         port: usize,
         cell: usize,
     ) -> Wire {
@@ -182,7 +185,7 @@ pub fn rounding_of(coin: &Coin) -> Option<String> {
 }
 
 /// Whether a random fraction is below the coin's probability, compared from the last digit up.
-fn toss(graph: &mut Graph, memory: &mut Memory, coin: &Coin) -> Wire {
+fn toss(graph: &mut Graph, memory: &mut Bindings, coin: &Coin) -> Wire {
     let digits = (u128::from(coin.times) << COIN_BITS).div_ceil(coin.out_of.into());
     let digits = digits.min((1 << COIN_BITS) - 1);
     (digits.trailing_zeros()..COIN_BITS).fold(Wire::LOW, |below, position| {

@@ -6,22 +6,22 @@ use ringsmith_sim::gates::Counter;
 use ringsmith_sim::ring::{CellClock, RingModel, Scheduler};
 use rustc_hash::FxHashMap;
 
-use super::hardware::{Hardware, Pin};
+use super::hardware::{Pin, PlacedCircuit};
 use super::layout::{Flag, Layout};
-use super::schedule::{Options, Schedule};
+use super::schedule::{Readiness, Schedule};
 use crate::campaign::kernel::Program;
 use crate::gates::{FlipFlop, Wire};
 
 /// The gates of the hardware that are in the program already.
 struct Copies<'a> {
-    hardware: &'a Hardware<'a>,
+    hardware: &'a PlacedCircuit<'a>,
     wires: FxHashMap<usize, Wire>,
     /// The input gates among them.
     pins: Vec<usize>,
 }
 
 impl<'a> Copies<'a> {
-    fn of(hardware: &'a Hardware<'a>) -> Self {
+    fn of(hardware: &'a PlacedCircuit<'a>) -> Self {
         Self { hardware, wires: FxHashMap::default(), pins: Vec::new() }
     }
 
@@ -64,7 +64,7 @@ struct Step<'a> {
 pub(super) fn program(
     ring: &RingModel,
     scheduler: Option<Scheduler>,
-    hardware: Option<&Hardware>,
+    hardware: Option<&PlacedCircuit>,
 ) -> Program {
     let mut step = Step {
         ring,
@@ -135,7 +135,7 @@ impl Step<'_> {
             self.stuck = self.stuck & !idle.active();
         });
         self.schedule
-            .draw(&mut self.program, Options { enabled: idle.enabled, behind: idle.behind });
+            .draw(&mut self.program, Readiness { enabled: idle.enabled, behind: idle.behind });
     }
 
     fn advance_model(&mut self, cell: usize) -> CellClock<Wire> {

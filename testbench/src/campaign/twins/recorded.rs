@@ -18,7 +18,7 @@ const MAX_BITS: usize = 1 << 32;
 
 /// What a block's inputs were just before each rising edge of its clock.
 #[derive(Clone, Debug)]
-pub struct Stimulus {
+pub struct RecordedInputs {
     /// For each clock, whether the reset is active and then each bit of the free inputs.
     rows: Vec<u64>,
     row_words: usize,
@@ -34,7 +34,66 @@ struct Target<'a> {
     inverted: bool,
 }
 
-impl Stimulus {
+impl Target<'_> {
+    fn write(&self, digits: &[Value], row: &mut [u64]) {
+        for position in 0..self.width {
+            let level = digits.iter().nth_back(position) == Some(&Value::V1);
+            if bits::bit(row, self.first + position) != (level != self.inverted) {
+                bits::flip(row, self.first + position);
+            }
+        }
+    }
+}
+
+/// Which of a waveform's variables are the block's ports.
+struct Wiring<'a> {
+    clock: IdCode,
+    targets: Vec<Target<'a>>,
+    /// The indices of each variable's targets.
+    by_code: HashMap<IdCode, Vec<usize>>,
+    row_words: usize,
+}
+
+impl<'a> Wiring<'a> {
+    fn find(variables: &BTreeMap<&str, &Var>, block: &'a Block) -> io::Result<Self> {
+        let reset = block.reset.iter().map(|(it, _)| Target {
+            name: &it.name,
+            first: 0,
+            width: 1,
+            inverted: !it.active_high,
+        });
+        let (mut targets, mut row_bits) = (reset.collect_vec(), 1);
+        for (name, wires) in &block.circuit.inputs {
+            targets.push(Target { name, first: row_bits, width: wires.len(), inverted: false });
+            row_bits += wires.len();
+        }
+        let code = |name: &str, width| {
+            variables.get(name).filter(|it| it.size as usize == width).map(|it| it.code)
+        };
+        let Some(clock) = code(&block.clock, 1) else {
+            return Err(io::Error::other(format!("it has no clock `{}`", block.clock)));
+        };
+        let (codes, missing): (Vec<_>, Vec<_>) =
+            targets.iter().map(|it| code(it.name, it.width).ok_or(it.name)).partition_result();
+        if !missing.is_empty() {
+            let names = some_of(&missing);
+            return Err(io::Error::other(format!(
+                "it lacks {names}, or has another width; record every input that is not tied"
+            )));
+        }
+        let by_code = codes.into_iter().zip(0..).into_group_map();
+        Ok(Self { clock, targets, by_code, row_words: row_bits.div_ceil(64) })
+    }
+}
+
+/// A row, and which of its targets are undefined.
+#[derive(Clone)]
+struct Levels {
+    row: Vec<u64>,
+    undefined: Vec<bool>,
+}
+
+impl RecordedInputs {
     /// Reads the clock, the reset and the free inputs from the scope that has most of the block's
     /// ports. An input that changes at the very time of an edge is taken to change after it.
     pub fn read(path: &Path, block: &Block) -> Result<Self, FileError> {
@@ -47,52 +106,17 @@ impl Stimulus {
     fn parse(file: File, block: &Block) -> io::Result<Self> {
         let mut parser = vcd::Parser::new(BufReader::new(file));
         let header = parser.parse_header()?;
-        let variables = best_scope(&header.items, block);
-        let reset = block.reset.iter().map(|(it, _)| Target {
-            name: &it.name,
-            first: 0,
-            width: 1,
-            inverted: !it.active_high,
-        });
-        let mut targets = reset.collect_vec();
-        let mut row_bits = 1;
-        for (name, wires) in &block.circuit.inputs {
-            targets.push(Target { name, first: row_bits, width: wires.len(), inverted: false });
-            row_bits += wires.len();
-        }
-        let code = |name: &str, width| {
-            variables.get(name).filter(|it| it.size as usize == width).map(|it| it.code)
-        };
-        let Some(clock) = code(&block.clock, 1) else {
-            return Err(io::Error::other(format!("it has no clock `{}`", block.clock)));
-        };
-        let missing = targets
-            .iter()
-            .filter(|it| code(it.name, it.width).is_none())
-            .map(|it| it.name)
-            .collect_vec();
-        if !missing.is_empty() {
-            let names = some_of(&missing);
-            return Err(io::Error::other(format!(
-                "it lacks {names}, or has another width; record every input that is not tied"
-            )));
-        }
-        let by_code: HashMap<IdCode, Vec<usize>> = targets
-            .iter()
-            .enumerate()
-            .filter_map(|(index, it)| Some((code(it.name, it.width)?, index)))
-            .into_group_map();
+        let wiring = Wiring::find(&best_scope(&header.items, block), block)?;
+        let Wiring { clock, targets, by_code, row_words } = wiring;
 
-        let row_words = row_bits.div_ceil(64);
-        let mut stimulus = Self { rows: Vec::new(), row_words, undefined: Vec::new() };
-        // The row, and which targets are undefined: now, and before this timestamp.
-        let mut now = (vec![0u64; row_words], vec![true; targets.len()]);
-        let (mut before, mut clock_was_low) = (now.clone(), false);
+        let mut recorded = Self { rows: Vec::new(), row_words, undefined: Vec::new() };
+        let mut now = Levels { row: vec![0; row_words], undefined: vec![true; targets.len()] };
+        let (mut before_timestamp, mut clock_was_low) = (now.clone(), false);
         let mut ever_undefined = vec![false; targets.len()];
         for command in parser {
             let (code, digits) = match command? {
                 Command::Timestamp(_) => {
-                    before.clone_from(&now);
+                    before_timestamp.clone_from(&now);
                     continue;
                 }
                 Command::ChangeScalar(code, value) => (code, vec![value]),
@@ -102,34 +126,29 @@ impl Stimulus {
             if code == clock {
                 let level = digits.last().copied();
                 if clock_was_low && level == Some(Value::V1) {
-                    stimulus.rows.extend(&before.0);
-                    ever_undefined.iter_mut().zip(&before.1).for_each(|(ever, now)| *ever |= now);
+                    let Levels { row, undefined } = &before_timestamp;
+                    recorded.rows.extend(row);
+                    ever_undefined.iter_mut().zip(undefined).for_each(|(ever, now)| *ever |= now);
                 }
                 clock_was_low = level == Some(Value::V0);
             }
             for &index in by_code.get(&code).into_iter().flatten() {
-                let Target { first, width, inverted, .. } = targets[index];
-                now.1[index] = digits.iter().any(|digit| matches!(digit, Value::X | Value::Z));
-                for position in 0..width {
-                    let level = digits.iter().nth_back(position) == Some(&Value::V1);
-                    if bits::bit(&now.0, first + position) != (level != inverted) {
-                        bits::flip(&mut now.0, first + position);
-                    }
-                }
+                now.undefined[index] = digits.iter().any(|it| matches!(it, Value::X | Value::Z));
+                targets[index].write(&digits, &mut now.row);
             }
-            if stimulus.rows.len() * 64 > MAX_BITS {
+            if recorded.rows.len() * 64 > MAX_BITS {
                 return Err(io::Error::other("its inputs take more than the limit of 512 MiB"));
             }
         }
         let undefined = targets.iter().zip(ever_undefined).filter(|(_, ever)| *ever);
-        stimulus.undefined = undefined.map(|(it, _)| it.name.to_owned()).collect();
-        if stimulus.out_of_reset().is_empty() {
+        recorded.undefined = undefined.map(|(it, _)| it.name.to_owned()).collect();
+        if recorded.out_of_reset().is_empty() {
             return Err(io::Error::other(format!(
                 "`{}` never rises in it while the block is out of reset",
                 block.clock
             )));
         }
-        Ok(stimulus)
+        Ok(recorded)
     }
 
     /// The number of rising edges.

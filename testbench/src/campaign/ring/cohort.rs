@@ -1,26 +1,25 @@
-//! Runs one vector of scenarios from start to end, and counts what happens in them.
+//! Runs a cohort, which is the scenarios of one vector, and counts what happens in them.
 //!
 //! The kernel does all that happens in every step. This does what is rare: starts, upsets,
 //! recoveries and failures.
 
 use std::ops::Range;
 
-use rand::{RngCore, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand::RngCore;
 use ringsmith_sim::bits::ones;
 use ringsmith_sim::ring::{State, StateBit};
 
 use super::every_upset::EveryUpset;
 use super::group::{Group, Recoveries, count};
 use super::kernel::{Flag, GENERATOR, Kernel, Layout, Memory, Slot};
-use super::population::{GROUP, Origin, Place, Population};
-use crate::campaign::plan::seed_of_part;
+use super::population::{Origin, Place, Population};
+use crate::campaign::plan::{GROUP, generator_of_group};
 use crate::campaign::spread::{Worker, poll_interrupt};
 use crate::campaign::{CampaignError, Cause, Recovery, Tally};
 
 const STEPS_BETWEEN_POLLS: u64 = 1024;
 
-/// Looks on while a batch runs.
+/// Looks on while a cohort runs.
 pub(super) trait Watcher {
     /// A scenario of the first group suffers an upset before `step`.
     fn upset(&mut self, _lane: usize, _step: u64, _place: Place) {}
@@ -36,7 +35,7 @@ pub(super) trait Watcher {
         0
     }
 
-    /// Whether the batch may be dropped after `step`, with its counts unfinished.
+    /// Whether the cohort may be dropped after `step`, with its counts unfinished.
     fn has_seen_enough(&self, _step: u64) -> bool {
         false
     }
@@ -68,7 +67,7 @@ impl Endings {
     }
 }
 
-pub(super) struct Batch<'a> {
+pub(super) struct Cohort<'a> {
     population: &'a Population,
     endings: Endings,
     layout: Layout,
@@ -82,7 +81,7 @@ pub(super) struct Batch<'a> {
     fired: Vec<u64>,
 }
 
-impl Worker for Batch<'_> {
+impl Worker for Cohort<'_> {
     fn run(&mut self, scenarios: Range<u64>) -> Result<(), CampaignError> {
         self.run_watched(scenarios, &mut ())
     }
@@ -98,10 +97,11 @@ impl Worker for Batch<'_> {
     }
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Cohort<'a> {
     pub fn new(population: &'a Population, kernel: &'a Kernel) -> Self {
         let layout = Layout::of(&population.ring);
-        let state_slots = on_path(&population.flip_flops).map(|bit| layout.state(bit.cell, bit.plane));
+        let state_slots =
+            on_path(&population.flip_flops).map(|bit| layout.state(bit.cell, bit.plane));
         Self {
             population,
             endings: Endings::of(population),
@@ -177,7 +177,7 @@ impl<'a> Batch<'a> {
             let own =
                 scenarios.start.max(first_scenario)..scenarios.end.min(first_scenario + GROUP);
             *self.memory.flag(Flag::Live, word) = lanes_of(&own);
-            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed_of_part(*seed, group));
+            let mut random = generator_of_group(*seed, first_scenario);
             for slot in GENERATOR {
                 *self.memory.word(slot, word) = random.next_u64();
             }
@@ -268,14 +268,16 @@ impl<'a> Batch<'a> {
         watcher.after(step, &self.memory);
         let wrong_elsewhere = watcher.mismatched(step) & *self.memory.flag(Flag::Live, 0);
         let attention = self.memory.vector(Flag::Attention.slot()).iter().enumerate();
-        let words = attention.fold(0, |words, (word, &lanes)| words | u64::from(lanes != 0) << word);
+        let words =
+            attention.fold(0, |words, (word, &lanes)| words | u64::from(lanes != 0) << word);
         for word in ones(words | u64::from(wrong_elsewhere != 0)) {
             self.attend(word, if word == 0 { wrong_elsewhere } else { 0 }, step);
         }
     }
 
     fn attend(&mut self, word: usize, wrong_elsewhere: u64, step: u64) {
-        let (Population { steps, recover_within: limit, .. }, endings) = (self.population, self.endings);
+        let (Population { steps, recover_within: limit, .. }, endings) =
+            (self.population, self.endings);
         let flags = self.memory.flags(word);
         let lanes = flags[Flag::Attention as usize] | wrong_elsewhere;
         let flag = |flag: Flag| flags[flag as usize] & lanes;
@@ -316,7 +318,8 @@ impl<'a> Batch<'a> {
     #[inline]
     fn note_slow(&mut self, word: usize, lanes: u64, step: u64) {
         if let Some(scenario) = self.groups[word].first_of(lanes) {
-            self.tally.first_slow = self.tally.first_slow.into_iter().chain([(scenario, step)]).min();
+            self.tally.first_slow =
+                self.tally.first_slow.into_iter().chain([(scenario, step)]).min();
             self.tally.too_slow += count(lanes);
         }
     }

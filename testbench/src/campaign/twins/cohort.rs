@@ -1,16 +1,15 @@
-//! Runs one vector of scenarios: each to its own moment, and from there once for every upset.
+//! Runs one vector of scenarios: each to its own strike, and from there once for every upset.
 
 use std::array::from_fn;
 use std::ops::Range;
 
-use rand::{RngCore, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand::RngCore;
 use ringsmith_sim::bits::{bit, ones};
 
 use super::step::{APART, REACHED, RESET};
-use super::{Exposure, GROUP, TwinCampaign};
+use super::{Exposure, TwinCampaign};
 use crate::campaign::kernel::{GENERATOR, Vectors};
-use crate::campaign::plan::seed_of_part;
+use crate::campaign::plan::{GROUP, generator_of_group};
 use crate::campaign::spread::{Worker, poll_interrupt};
 use crate::campaign::{CampaignError, Tally};
 
@@ -21,22 +20,22 @@ const MOST_WORDS: usize = 8;
 const CLOCKS_BETWEEN_POLLS: u64 = 1024;
 
 /// A set of the lanes of a vector.
-type Lanes = [u64; MOST_WORDS];
+type LaneSet = [u64; MOST_WORDS];
 
-pub(super) struct Batch<'a> {
+pub(super) struct Cohort<'a> {
     campaign: &'a TwinCampaign,
     memory: Vectors<'a>,
-    /// The memory in which each scenario is run to its moment.
+    /// The memory in which each scenario is run to its strike.
     run_up: Vectors<'a>,
     words: usize,
     /// The number of the scenario in the first lane.
     first: u64,
     live: Vec<u64>,
     /// For each lane, the clock before which its upsets fall.
-    moments: Vec<u64>,
+    strikes: Vec<u64>,
     /// The random generator that gives the inputs from there on.
     generator: Vec<u64>,
-    /// The state of each lane at its moment.
+    /// The state of each lane at its strike.
     saved: Vec<u64>,
     /// With a waveform: for each clock from there on, the vectors of the reset and the inputs, and
     /// then one of the lanes for which the waveform has not yet ended.
@@ -44,10 +43,10 @@ pub(super) struct Batch<'a> {
     tally: Tally,
 }
 
-impl Worker for Batch<'_> {
+impl Worker for Cohort<'_> {
     fn run(&mut self, scenarios: Range<u64>) -> Result<(), CampaignError> {
         self.power_on(&scenarios);
-        self.run_to_moments()?;
+        self.run_to_strikes()?;
         self.record_inputs();
         for round in 0..self.campaign.power_on.len().div_ceil(self.campaign.parts) {
             // Every round gets the same inputs, so none depends on how long the others took.
@@ -63,7 +62,7 @@ impl Worker for Batch<'_> {
     }
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Cohort<'a> {
     pub fn new(campaign: &'a TwinCampaign) -> Self {
         let (words, flip_flops) = (campaign.kernel.words(), campaign.power_on.len());
         Self {
@@ -73,7 +72,7 @@ impl<'a> Batch<'a> {
             words,
             first: 0,
             live: vec![0; words],
-            moments: Vec::new(),
+            strikes: Vec::new(),
             generator: vec![0; GENERATOR.len() * words],
             saved: vec![0; flip_flops * words],
             recorded: Vec::new(),
@@ -84,13 +83,12 @@ impl<'a> Batch<'a> {
     fn power_on(&mut self, scenarios: &Range<u64>) {
         let TwinCampaign { plan, layout, power_on, .. } = self.campaign;
         self.first = scenarios.start - scenarios.start % GROUP;
-        self.moments.clear();
+        self.strikes.clear();
         for word in 0..self.words {
             let first = self.first + word as u64 * GROUP;
             let is_live = |lane: &u64| scenarios.contains(&(first + lane));
             self.live[word] = (0..GROUP).filter(is_live).fold(0, |lanes, lane| lanes | 1 << lane);
-            let mut random =
-                Xoshiro256PlusPlus::seed_from_u64(seed_of_part(plan.seed, first / GROUP));
+            let mut random = generator_of_group(plan.seed, first);
             for slot in GENERATOR {
                 *self.run_up.word(slot, word) = random.next_u64();
                 self.generator[slot * self.words + word] = random.next_u64();
@@ -100,13 +98,13 @@ impl<'a> Batch<'a> {
                 *self.run_up.word(slot, word) =
                     initial.map_or(unknown, |level| u64::from(level).wrapping_neg());
             }
-            self.moments.extend(
-                (first..first + GROUP).map(|it| self.campaign.moment(it, random.next_u64())),
+            self.strikes.extend(
+                (first..first + GROUP).map(|it| self.campaign.strike(it, random.next_u64())),
             );
         }
     }
 
-    fn run_to_moments(&mut self) -> Result<(), CampaignError> {
+    fn run_to_strikes(&mut self) -> Result<(), CampaignError> {
         let TwinCampaign { layout, stimulus, has_reset, .. } = self.campaign;
         self.run_up.slots(layout.inputs()).fill(0);
         self.run_up.slots(RESET..RESET + 1).fill(u64::MAX);
@@ -114,11 +112,11 @@ impl<'a> Batch<'a> {
         self.run_up.slots(RESET..RESET + 1).fill(0);
 
         let mut due: Vec<usize> =
-            (0..self.moments.len()).filter(|&lane| bit(&self.live, lane)).collect();
-        due.sort_by_key(|&lane| std::cmp::Reverse(self.moments[lane]));
-        for clock in 0..=self.moments[due[0]] {
+            (0..self.strikes.len()).filter(|&lane| bit(&self.live, lane)).collect();
+        due.sort_by_key(|&lane| std::cmp::Reverse(self.strikes[lane]));
+        for clock in 0..=self.strikes[due[0]] {
             let mut lanes = [0; MOST_WORDS];
-            while let Some(lane) = due.pop_if(|lane| self.moments[*lane] == clock) {
+            while let Some(lane) = due.pop_if(|lane| self.strikes[*lane] == clock) {
                 lanes[lane / 64] |= 1 << (lane % 64);
             }
             if lanes != [0; MOST_WORDS] {
@@ -151,9 +149,9 @@ impl<'a> Batch<'a> {
         self.recorded.clear();
         self.recorded.resize(self.campaign.horizon as usize * (bits + 1) * words, 0);
         for (later, vectors) in (0..).zip(self.recorded.chunks_mut((bits + 1) * words)) {
-            for (lane, moment) in self.moments.iter().enumerate() {
-                if moment + later < stimulus.clocks() {
-                    let row = stimulus.row(moment + later).iter().enumerate();
+            for (lane, strike) in self.strikes.iter().enumerate() {
+                if strike + later < stimulus.clocks() {
+                    let row = stimulus.row(strike + later).iter().enumerate();
                     let high =
                         row.flat_map(|(word, &bits)| ones(bits).map(move |at| 64 * word + at));
                     high.chain([bits])
@@ -171,7 +169,7 @@ impl<'a> Batch<'a> {
 
     /// Calls `count` with the counts of each flip-flop that some of `lanes` upset, and how many do.
     #[inline]
-    fn each(&mut self, round: usize, lanes: Lanes, count: impl Fn(&mut Exposure, u64)) {
+    fn each(&mut self, round: usize, lanes: LaneSet, count: impl Fn(&mut Exposure, u64)) {
         if self.campaign.parts == 1 {
             return count(&mut self.tally.exposures[round], total(lanes));
         }
@@ -183,9 +181,9 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Puts both twins as they were at their moments, but for one flip-flop. Returns the lanes that
+    /// Puts both twins as they were at their strikes, but for one flip-flop. Returns the lanes that
     /// have one to flip in this round.
-    fn flip(&mut self, round: usize) -> Lanes {
+    fn flip(&mut self, round: usize) -> LaneSet {
         let layout = self.campaign.layout;
         for twin in [0, 1] {
             self.memory.slots(layout.state(twin)).copy_from_slice(&self.saved);
@@ -239,7 +237,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Sets the reset and the inputs, and returns the lanes for which the waveform has them.
-    fn apply_recorded(&mut self, clock: u64) -> Lanes {
+    fn apply_recorded(&mut self, clock: u64) -> LaneSet {
         let (inputs, words) = (self.campaign.layout.inputs(), self.words);
         let stride = (inputs.len() + 2) * words;
         let (reset, rest) = self.recorded[clock as usize * stride..][..stride].split_at(words);
@@ -250,28 +248,28 @@ impl<'a> Batch<'a> {
     }
 
     /// Twins that have agreed once stay alike, so this can wait until the last lane is done.
-    fn count_reached(&mut self, round: usize, lanes: Lanes) {
+    fn count_reached(&mut self, round: usize, lanes: LaneSet) {
         let reached = within(lanes, lanes_of(self.memory.vector(REACHED)));
         self.each(round, reached, |counts, times| counts.reached += times);
     }
 }
 
 #[inline]
-fn lanes_of(vector: &[u64]) -> Lanes {
+fn lanes_of(vector: &[u64]) -> LaneSet {
     vector.try_into().unwrap_or_else(|_| from_fn(|word| vector.get(word).copied().unwrap_or(0)))
 }
 
 #[inline]
-fn within(lanes: Lanes, others: Lanes) -> Lanes {
+fn within(lanes: LaneSet, others: LaneSet) -> LaneSet {
     from_fn(|word| lanes[word] & others[word])
 }
 
 #[inline]
-fn without(lanes: Lanes, others: Lanes) -> Lanes {
+fn without(lanes: LaneSet, others: LaneSet) -> LaneSet {
     from_fn(|word| lanes[word] & !others[word])
 }
 
 #[inline]
-fn total(lanes: Lanes) -> u64 {
+fn total(lanes: LaneSet) -> u64 {
     lanes.iter().map(|word| u64::from(word.count_ones())).sum()
 }
