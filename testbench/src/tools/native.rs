@@ -1,4 +1,4 @@
-//! Compiling a function of our own making, and loading it.
+//! Compiling for this very processor: its vector units, and functions of our own making.
 
 use super::cache::{self, Key};
 use super::{Tool, ToolError};
@@ -14,10 +14,19 @@ pub fn vector_unit() -> (usize, &'static [&'static str]) {
     if is_x86_feature_detected!("avx512f") {
         return (8, &["-mavx512f"]);
     } else if is_x86_feature_detected!("avx2") {
-        // Tuned for no processor in particular, GCC may move each vector in two halves.
-        return (4, &["-mavx2", "-mtune=skylake"]);
+        return (4, byte_vectors());
     }
     (2, &[])
+}
+
+/// The same options for vectors of bytes, which AVX-512's foundation does not have.
+pub fn byte_vectors() -> &'static [&'static str] {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // Tuned for no processor in particular, GCC may move each vector in two halves.
+        return &["-mavx2", "-mtune=skylake"];
+    }
+    &[]
 }
 
 /// Compiles C++ that keeps the promises of a [`verilator_sys::Kernel`], for this processor.

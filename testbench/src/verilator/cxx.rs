@@ -42,11 +42,11 @@ const BYTES_WORTH_A_COMPILER: u64 = 200_000;
 struct Unit {
     name: String,
     files: Vec<String>,
-    optimization: &'static str,
+    optimization: Vec<&'static str>,
 }
 
 impl Effort {
-    fn flag(self) -> &'static str {
+    pub(super) fn flag(self) -> &'static str {
         match self {
             Self::QuickBuild => "-O0",
             Self::Balanced => "-O1",
@@ -56,9 +56,9 @@ impl Effort {
 }
 
 /// Adds all that decides how the C++ is compiled to a cache key.
-pub fn add_settings(key: Key, effort: Effort) -> Result<Key, ToolError> {
+pub fn add_settings(key: Key, optimization: &[&str]) -> Result<Key, ToolError> {
     let key = key.with_tool(Tool::Cxx)?.with(env::consts::ARCH).with(env::consts::OS);
-    Ok(key.with_all(FLAGS).with(effort.flag()).with_all(glue::FILES.map(|(_, text)| text)))
+    Ok(key.with_all(FLAGS).with_all(optimization).with_all(glue::FILES.map(|(_, text)| text)))
 }
 
 /// Builds the generated code in `folder` as the shared library `output`.
@@ -66,12 +66,12 @@ pub fn build(
     folder: &Path,
     kit: &Path,
     code: &Generated,
-    effort: Effort,
+    optimization: &[&'static str],
     limits_loops: bool,
     output: &Path,
 ) -> Result<(), ToolError> {
     write_glue(folder)?;
-    let mut units = plan(code, effort);
+    let mut units = plan(code, optimization);
     if limits_loops {
         units.iter_mut().for_each(|unit| unit.files.insert(0, glue::LOOP_LIMIT.into()));
     }
@@ -90,10 +90,10 @@ fn runtime(kit: &Path) -> Result<PathBuf, ToolError> {
     let unit = Unit {
         name: "runtime".to_owned(),
         files: RUNTIME_FILES.map(str::to_owned).into(),
-        optimization: RUNTIME_OPTIMIZATION,
+        optimization: vec![RUNTIME_OPTIMIZATION],
     };
     let key = Key::new("runtime").with_tool(Tool::Verilator)?;
-    let key = add_settings(key, Effort::default())?.with_all(&unit.files).with(unit.optimization);
+    let key = add_settings(key, &unit.optimization)?.with_all(&unit.files);
     let entry = key.with(kit.as_os_str().as_encoded_bytes()).folder(|folder| {
         write_glue(folder)?;
         unit.compile(folder, kit).map(drop)
@@ -106,21 +106,21 @@ fn write_glue(folder: &Path) -> Result<(), ToolError> {
 }
 
 /// Shares the generated files among the cores. Code that runs only once is not optimized.
-fn plan(code: &Generated, effort: Effort) -> Vec<Unit> {
+fn plan(code: &Generated, optimization: &[&'static str]) -> Vec<Unit> {
     let mut files = vec![("model.cpp".to_owned(), 0)];
     files.extend(code.sources.iter().map(|(name, text)| (name.clone(), text.len() as u64)));
     files.sort();
     if total_bytes(&files) < BYTES_WORTH_A_COMPILER / 4 {
-        return share("all", files, effort);
+        return share("all", files, optimization);
     }
     let runs_once = |name: &str| name.contains("__Slow") || name.contains("__Syms");
     let (slow, fast) = files.into_iter().partition(|(name, _)| runs_once(name));
-    let mut units = share("fast", fast, effort);
-    units.extend(share("slow", slow, Effort::QuickBuild));
+    let mut units = share("fast", fast, optimization);
+    units.extend(share("slow", slow, &[Effort::QuickBuild.flag()]));
     units
 }
 
-fn share(label: &str, files: Vec<(String, u64)>, effort: Effort) -> Vec<Unit> {
+fn share(label: &str, files: Vec<(String, u64)>, optimization: &[&'static str]) -> Vec<Unit> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get) as u64;
     let total = total_bytes(&files);
     let bytes_each = total / (total / BYTES_WORTH_A_COMPILER).clamp(1, cores) + 1;
@@ -132,7 +132,7 @@ fn share(label: &str, files: Vec<(String, u64)>, effort: Effort) -> Vec<Unit> {
     let unit = |(index, files): (u64, Vec<String>)| Unit {
         name: format!("{label}_{index}"),
         files,
-        optimization: effort.flag(),
+        optimization: optimization.to_vec(),
     };
     let shares = shares.into_iter();
     shares.map(|(index, files)| (index, files.map(|(name, _)| name).collect())).map(unit).collect()
@@ -147,7 +147,7 @@ impl Unit {
         let (source, object) = (format!("{}.cpp", self.name), format!("{}.o", self.name));
         let mut includes = self.files.iter().map(|file| format!("#include \"{file}\"\n"));
         cache::write(folder, &source, includes.join(""))?;
-        let job = Tool::Cxx.job()?.args(FLAGS).arg(self.optimization);
+        let job = Tool::Cxx.job()?.args(FLAGS).args(&self.optimization);
         let job = job.arg("-I").arg(kit).arg("-I").arg(kit.join("vltstd"));
         job.args(["-c", &source, "-o", &object]).in_folder(folder).run()?;
         Ok(folder.join(object))

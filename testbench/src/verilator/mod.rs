@@ -45,7 +45,7 @@ use self::generated::Generated;
 pub use self::survey::Survey;
 use crate::pattern::pattern;
 use crate::tools::cache::{self, Key};
-use crate::tools::{Tool, ToolError, Verilog};
+use crate::tools::{Tool, ToolError, Verilog, native};
 
 const LIBRARY: &str = "model.so";
 const SURVEY: &str = "survey.json";
@@ -82,8 +82,8 @@ const FOR_USERS_VERILOG: &[&str] = &[
 const UNROLLED: &[&str] = &["--output-split-cfuncs", "500"];
 /// A loop ends where its function does, and cannot reach into a module, a table or a local.
 const ROLLED: &[&str] =
-    &["--output-split-cfuncs", "20000", "--inline-mult", "0", "-fno-table", "-fno-localize"];
-/// So much code is left only if it would not roll up, and takes minutes to optimize fully.
+    &["--output-split-cfuncs", "0", "--inline-mult", "0", "-fno-table", "-fno-localize"];
+/// More code is left only if it would not roll up. Whole functions of that take minutes to compile.
 const MOST_ROLLED_BYTES: usize = 500_000;
 
 /// How hard the C++ compiler works on a design.
@@ -143,6 +143,12 @@ impl Options {
         fixed.chain(self.is_all_public.then_some("--public-flat-rw"))
     }
 
+    /// The compiler's options for the code that runs in every cycle.
+    fn optimization(&self) -> Vec<&'static str> {
+        let vectors = if self.is_rolled { native::byte_vectors() } else { &[] };
+        [&[self.effort.flag()], vectors].concat()
+    }
+
     fn configuration(&self) -> String {
         // Versions of Verilator spell an unusual name in different ways.
         let unusual = pattern("[^0-9A-Za-z_*]|__+");
@@ -171,8 +177,6 @@ pub struct Build {
 }
 
 /// Compiles a design, unless the cache has it already, and loads it.
-///
-/// The code uses no optional CPU features, so machines that differ in those may share a cache.
 pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError> {
     Ok(build(design, options)?.library)
 }
@@ -180,8 +184,11 @@ pub fn compile(design: &Verilog, options: &Options) -> Result<Library, ToolError
 /// Like [`compile`], with all that is known of the design.
 pub fn build(design: &Verilog, options: &Options) -> Result<Build, ToolError> {
     let key = Key::new("verilator").with_tool(Tool::Verilator)?.with_all(options.arguments(design));
-    let key = cxx::add_settings(key, options.effort)?.with(options.configuration());
-    let entry = design.add_to(key).folder(|folder| build_in(folder, design, options))?;
+    let key = cxx::add_settings(key, &options.optimization())?.with(options.configuration());
+    let entry = design.add_to(key).folder(|folder| {
+        let _progress = Progress::new(format!("compiling {}", design.top()), None);
+        build_in(folder, design, options)
+    })?;
     let (survey, assumptions) = serde_json::from_str(&cache::read(&entry, SURVEY)?)
         .map_err(std::io::Error::from)
         .cannot("read", entry.join(SURVEY))?;
@@ -195,12 +202,11 @@ pub fn build(design: &Verilog, options: &Options) -> Result<Build, ToolError> {
 
 /// Fills a cache entry.
 fn build_in(folder: &Path, design: &Verilog, options: &Options) -> Result<(), ToolError> {
-    let _progress = Progress::new(format!("compiling {}", design.top()), None);
     let work = folder.join("work");
     fs::create_dir(&work).cannot("make", &work)?;
     let kit = verilate(&work, design, options)?;
 
-    let (mut code, mut effort) = (Generated::read(&work)?, options.effort);
+    let mut code = Generated::read(&work)?;
     let survey =
         if design.is_users() { survey::fill_undefined(&mut code) } else { Survey::default() };
     code.tell_arrays_from_vectors();
@@ -208,7 +214,10 @@ fn build_in(folder: &Path, design: &Verilog, options: &Options) -> Result<(), To
         arrays::gather_instances(&mut code);
         code.rewrite(loops::roll);
         if code.texts().map(str::len).sum::<usize>() > MOST_ROLLED_BYTES {
-            effort = Effort::Balanced;
+            fs::remove_dir_all(&work).cannot("remove", &work)?;
+            let unrolled =
+                Options { is_rolled: false, effort: Effort::Balanced, ..options.clone() };
+            return build_in(folder, design, &unrolled);
         }
     }
     code.write(&work)?;
@@ -216,7 +225,14 @@ fn build_in(folder: &Path, design: &Verilog, options: &Options) -> Result<(), To
     let findings = serde_json::json!([survey, design.assumptions(&work)]);
     cache::write(folder, SURVEY, findings.to_string())?;
     cache::depend_on(folder, cache::outside_files(&work))?;
-    cxx::build(&work, &kit, &code, effort, design.is_users(), &folder.join(LIBRARY))?;
+    cxx::build(
+        &work,
+        &kit,
+        &code,
+        &options.optimization(),
+        design.is_users(),
+        &folder.join(LIBRARY),
+    )?;
     Ok(fs::remove_dir_all(&work).cannot("remove", &work)?)
 }
 
