@@ -8,6 +8,7 @@ pub mod bits;
 pub mod election;
 pub mod ring;
 pub mod scenario;
+pub mod statistics;
 
 pub use ringsmith_gates as gates;
 #[cfg(not(target_family = "wasm"))]

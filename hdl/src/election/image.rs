@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
+use itertools::Itertools;
 use ringsmith_protocol::{Position, Program};
 
-use super::Inputs;
+use super::OptionalInputs;
 use super::codegen::{self, Label, Line, Slot};
-use super::isa::{QUEUE_BASE, RAM_WORDS, RANDOM_ADDRESS, RING_SIZE_ADDRESS};
+use super::isa::{Instruction, QUEUE_BASE, RAM_WORDS, RANDOM_ADDRESS, RING_SIZE_ADDRESS};
 
 /// The words of RAM that a program and its variables may take.
 pub const PROGRAM_WORDS: usize = QUEUE_BASE as usize;
@@ -32,7 +33,7 @@ pub struct TooLarge {
 #[derive(Clone, Debug, Default)]
 pub struct Image {
     rows: Vec<Row>,
-    inputs: Inputs,
+    inputs: OptionalInputs,
     anonymous: bool,
 }
 
@@ -46,90 +47,119 @@ struct Row {
 
 /// Compiles a protocol to the node's machine code.
 pub fn compile(program: &Program) -> Result<Image, TooLarge> {
-    let (inputs, program) = (Inputs::of(program), program.optimized());
-    let room = if inputs == Inputs::default() { PROGRAM_WORDS } else { RING_SIZE_ADDRESS.into() };
-    let lines = codegen::generate(&program);
-
-    let mut addresses = HashMap::from([
-        (Label::Random, RANDOM_ADDRESS.into()),
-        (Label::RingSize, RING_SIZE_ADDRESS.into()),
-    ]);
-    let mut code = Vec::new();
-    let mut slots = BTreeSet::new();
-    for line in lines {
-        match line {
-            Line::Label(label) => _ = addresses.insert(label, code.len()),
-            Line::Instruction(instruction) => {
-                instruction.resolve(|label| {
-                    if let Label::Data(slot) = label {
-                        slots.insert(slot);
-                    }
-                });
-                code.push(instruction);
-            }
-        }
-    }
-    addresses.extend(slots.iter().zip(code.len()..).map(|(&slot, at)| (Label::Data(slot), at)));
-
-    let step_addresses = || (0..program.steps.len()).map(|step| addresses[&Label::Step(step)]);
-    if code.len() + slots.len() > room {
-        let closing_words = code.len() - addresses[&Label::Notified];
-        let left = room.saturating_sub(slots.len() + closing_words);
-        let steps_begun = step_addresses().take_while(|&address| address <= left).count();
-        let position = program.positions[steps_begun.saturating_sub(1)].clone();
-        return Err(TooLarge { position, code: code.len(), data: slots.len(), room });
-    }
-
-    let instructions = code.iter().map(|instruction| Row {
-        heading: None,
-        word: instruction.resolve(|label| addresses[&label] as u8).encode(),
-        text: (instruction.resolve(|label| match label {
-            Label::Data(slot) => slot.to_string(),
-            Label::Random => "random".into(),
-            Label::RingSize => "ring_size".into(),
-            _ => format!("{:02x}", addresses[&label]),
-        }))
-        .to_string(),
-    });
-    let data = slots.iter().map(|&slot| Row {
-        heading: None,
-        word: if slot == Slot::Max { u16::MAX } else { 0 },
-        text: slot.to_string(),
-    });
-    let mut rows: Vec<Row> = instructions.chain(data).collect();
-
-    let mut previous = None;
-    for (address, position) in step_addresses().zip(&program.positions) {
-        let line = (&position.source.name, position.line);
-        if previous.replace(line) != Some(line) {
-            let heading = format!("{}:{}: {}", line.0, line.1, position.text().trim());
-            rows[address].heading = Some(heading);
-        }
-    }
-    for (address, heading) in [
-        (0, "wake up"),
-        (addresses[&Label::Notified], "take the closing notification"),
-        (addresses[&Label::Close], "pass the leader's ID on, and stop"),
-        (code.len(), "variables"),
-    ] {
-        rows[address].heading = Some(heading.to_owned());
+    let (inputs, program) = (OptionalInputs::of(program), program.optimized());
+    let room =
+        if inputs == OptionalInputs::default() { PROGRAM_WORDS } else { RING_SIZE_ADDRESS.into() };
+    let assembly = Assembly::of(&program);
+    assembly.check_fit(&program, room)?;
+    let mut rows = assembly.rows();
+    for (address, heading) in assembly.headings(&program) {
+        rows[address].heading = Some(heading);
     }
     Ok(Image { rows, inputs, anonymous: program.anonymous })
 }
 
+/// The code, then the data, and the address of each label.
+struct Assembly {
+    code: Vec<Instruction<Label>>,
+    slots: BTreeSet<Slot>,
+    addresses: HashMap<Label, usize>,
+}
+
+impl Assembly {
+    fn of(program: &Program) -> Self {
+        let mut addresses = HashMap::from([
+            (Label::Random, RANDOM_ADDRESS.into()),
+            (Label::RingSize, RING_SIZE_ADDRESS.into()),
+        ]);
+        let (mut code, mut slots) = (Vec::new(), BTreeSet::new());
+        for line in codegen::generate(program) {
+            match line {
+                Line::Label(label) => _ = addresses.insert(label, code.len()),
+                Line::Instruction(instruction) => {
+                    instruction.resolve(|label| {
+                        if let Label::Data(slot) = label {
+                            slots.insert(slot);
+                        }
+                    });
+                    code.push(instruction);
+                }
+            }
+        }
+        addresses.extend(slots.iter().zip(code.len()..).map(|(&slot, at)| (Label::Data(slot), at)));
+        Self { code, slots, addresses }
+    }
+
+    /// The address and the source of each step.
+    fn steps<'a>(&self, program: &'a Program) -> impl Iterator<Item = (usize, &'a Position)> {
+        (0..)
+            .zip(&program.positions)
+            .map(|(step, position)| (self.addresses[&Label::Step(step)], position))
+    }
+
+    fn check_fit(&self, program: &Program, room: usize) -> Result<(), TooLarge> {
+        let (code, data) = (self.code.len(), self.slots.len());
+        if code + data <= room {
+            return Ok(());
+        }
+        let closing_words = code - self.addresses[&Label::Notified];
+        let left = room.saturating_sub(data + closing_words);
+        let last_begun = self.steps(program).take_while(|&(address, _)| address <= left).last();
+        let position = last_begun.map_or(&program.positions[0], |(_, position)| position).clone();
+        Err(TooLarge { position, code, data, room })
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let name = |label| match label {
+            Label::Data(slot) => slot.to_string(),
+            Label::Random => "random".into(),
+            Label::RingSize => "ring_size".into(),
+            _ => format!("{:02x}", self.addresses[&label]),
+        };
+        let instructions = self.code.iter().map(|instruction| Row {
+            heading: None,
+            word: instruction.resolve(|label| self.addresses[&label] as u8).encode(),
+            text: instruction.resolve(name).to_string(),
+        });
+        let data = self.slots.iter().map(|&slot| Row {
+            heading: None,
+            word: if slot == Slot::Max { u16::MAX } else { 0 },
+            text: slot.to_string(),
+        });
+        instructions.chain(data).collect()
+    }
+
+    /// Of two at one address, the later counts.
+    fn headings(&self, program: &Program) -> impl Iterator<Item = (usize, String)> {
+        let lines = self.steps(program).dedup_by(|(_, one), (_, next)| {
+            (&one.source.name, one.line) == (&next.source.name, next.line)
+        });
+        let lines = lines.map(|(address, at)| {
+            (address, format!("{}:{}: {}", at.source.name, at.line, at.text().trim()))
+        });
+        let routines = [
+            (0, "wake up"),
+            (self.addresses[&Label::Notified], "take the closing notification"),
+            (self.addresses[&Label::Close], "pass the leader's ID on, and stop"),
+            (self.code.len(), "variables"),
+        ];
+        lines.chain(routines.map(|(address, heading)| (address, heading.to_owned())))
+    }
+}
+
 impl Image {
     /// The optional inputs that its node has.
-    pub fn inputs(&self) -> Inputs {
+    pub fn inputs(&self) -> OptionalInputs {
         self.inputs
     }
 
     /// Whether the IDs of its nodes may repeat.
-    pub fn is_anonymous(&self) -> bool {
+    pub(super) fn is_anonymous(&self) -> bool {
         self.anonymous
     }
 
     /// An empty RAM for a node with these inputs.
-    pub fn blank(inputs: Inputs) -> Self {
+    pub fn blank(inputs: OptionalInputs) -> Self {
         Self { inputs, ..Self::default() }
     }
 

@@ -9,14 +9,14 @@ use crate::netlist::{Expr, Module};
 
 /// Which of the optional inputs a node has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Inputs {
+pub struct OptionalInputs {
     /// `random`, with the output `drew`.
     pub random: bool,
     /// `ring_size`.
     pub ring_size: bool,
 }
 
-impl Inputs {
+impl OptionalInputs {
     /// Those that a program reads.
     pub fn of(program: &Program) -> Self {
         Self { random: program.draws(), ring_size: program.reads_ring_size() }

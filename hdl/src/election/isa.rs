@@ -8,7 +8,7 @@ pub const RAM_WORDS: usize = 256;
 /// The first word of the two queues. The program and its variables lie below it.
 pub const QUEUE_BASE: u8 = 0xc0;
 
-/// The addresses at which a node with [`Inputs`](super::Inputs) reads them, in place of the RAM.
+/// The addresses at which a node with [`OptionalInputs`](super::OptionalInputs) reads them, in place of the RAM.
 pub const RING_SIZE_ADDRESS: u8 = 0xbe;
 pub const RANDOM_ADDRESS: u8 = 0xbf;
 

@@ -19,7 +19,7 @@ mod ring;
 mod width;
 
 pub use image::{Image, PROGRAM_WORDS, TooLarge, compile};
-pub use inputs::Inputs;
+pub use inputs::OptionalInputs;
 pub use isa::{NOTIFICATION_HEADER, RAM_WORDS};
 pub use ring::{DEFAULT_NAME, MAX_NODES, Ring, default_deadline, node_design};
 pub use width::{IdWidth, WidthError};

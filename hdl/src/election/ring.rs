@@ -16,7 +16,8 @@ pub const DEFAULT_NAME: &str = "election";
 /// The most nodes in a generated ring.
 pub const MAX_NODES: usize = 1024;
 
-const LABEL: &str = "steady; it may repeat in the ring";
+/// What the port `id` is in an anonymous protocol.
+const ANONYMOUS_ID: &str = "steady; it may repeat in the ring";
 
 /// Each wire of a link that a node drives, and the neighbour's input that it reaches.
 const LINK_WIRES: [(&str, &str); 3] =
@@ -38,7 +39,7 @@ fn add_node(design: &mut Design, image: &Image, width: IdWidth, prefix: &str) ->
     let node = design.modules.iter_mut().find(|it| it.name == name).expect("it was just added");
     image.inputs().fit(node, width.bits());
     for port in node.ports.iter_mut().filter(|port| port.name == "id" && image.is_anonymous()) {
-        port.doc = LABEL.into();
+        port.doc = ANONYMOUS_ID.into();
     }
     name
 }
@@ -146,7 +147,7 @@ impl Ring {
             (
                 "id",
                 nodes * bits,
-                if self.image.is_anonymous() { LABEL } else { "distinct, and steady" },
+                if self.image.is_anonymous() { ANONYMOUS_ID } else { "distinct, and steady" },
             ),
             ("start", nodes, "wakes a node as an initiator"),
         ] {
@@ -154,21 +155,7 @@ impl Ring {
         }
         let deadline = Expr::named_constant("DEADLINE", deadline.into(), 32);
         connections.push(("deadline".to_owned(), deadline));
-        if self.image.inputs().ring_size {
-            let size = Expr::named_constant("RING_SIZE", nodes as u128, bits);
-            connections.push(("ring_size".to_owned(), size));
-        }
-        if self.image.inputs().random {
-            let generator = generator::add(design, &format!("{name}_generator"), bits);
-            let seeds = ring.wire("seeds", Expr::concat((0..nodes).rev().map(generator::seed)));
-            let random = ring.net("random", nodes * bits);
-            let ports = [("clk", Expr::net("clk", 1)), ("seed", seeds), ("random", random.clone())];
-            ring.instance(&generator, "generators", ports).count = Some(nodes);
-            connections.extend([
-                ("random".to_owned(), random),
-                ("drew".to_owned(), ring.net("drew", nodes)),
-            ]);
-        }
+        connections.extend(self.optional_inputs(design, &mut ring, name));
         for port in Port::BOTH {
             for (output, input) in LINK_WIRES {
                 let name = format!("{port}_{output}");
@@ -193,6 +180,32 @@ impl Ring {
         let connections = connections.iter().map(|(port, net)| (port.as_str(), net.clone()));
         ring.instance(&node, "nodes", connections).count = Some(nodes);
         design.add(ring)
+    }
+
+    /// Adds what feeds the nodes' optional inputs, and returns their connections.
+    fn optional_inputs(
+        &self,
+        design: &mut Design,
+        ring: &mut Module,
+        name: &str,
+    ) -> Vec<(String, Expr)> {
+        let (nodes, bits, mut connections) = (self.nodes(), self.width.bits(), Vec::new());
+        if self.image.inputs().ring_size {
+            let size = Expr::named_constant("RING_SIZE", nodes as u128, bits);
+            connections.push(("ring_size".to_owned(), size));
+        }
+        if self.image.inputs().random {
+            let generator = generator::add(design, &format!("{name}_generator"), bits);
+            let seeds = ring.wire("seeds", Expr::concat((0..nodes).rev().map(generator::seed)));
+            let random = ring.net("random", nodes * bits);
+            let ports = [("clk", Expr::net("clk", 1)), ("seed", seeds), ("random", random.clone())];
+            ring.instance(&generator, "generators", ports).count = Some(nodes);
+            connections.extend([
+                ("random".to_owned(), random),
+                ("drew".to_owned(), ring.net("drew", nodes)),
+            ]);
+        }
+        connections
     }
 
     /// For every node, the wire `output` of the neighbour's port that faces its own `port`.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use syn::visit::Visit;
 
-use crate::declarations::{self, Types, instead_of};
-use crate::error::{Errors, Result, refuse, unknown};
+use crate::declarations::{self, Types};
+use crate::error::{Errors, Result, refuse};
 use crate::signed::SignedType;
-use crate::syntax::{Defined, MODULES, path_text};
+use crate::syntax::{Defined, path_text};
 use crate::types::Type;
 use crate::{Builtin, MessageLayout, Source, parse};
 
@@ -37,7 +37,7 @@ pub(crate) struct Items {
     pub unordered: bool,
     pub anonymous: bool,
     pub signed: Option<SignedType>,
-    written_types: BTreeMap<String, Defined<syn::Item>>,
+    pub written_types: BTreeMap<String, Defined<syn::Item>>,
 }
 
 impl Items {
@@ -74,7 +74,7 @@ impl Items {
         &self.types.named["Message"]
     }
 
-    fn add_file(&mut self, source: &Arc<Source>, errors: &Errors) -> Result<()> {
+    pub fn add_file(&mut self, source: &Arc<Source>, errors: &Errors) -> Result<()> {
         let mut file = parse::file(source, errors)?;
         file.items.retain(|item| !is_for_tests(item));
         let mut survey = Survey::default();
@@ -94,16 +94,7 @@ impl Items {
             errors.or(imported, ());
         }
         for attribute in file.attrs.iter().filter(|it| !is_harmless(it)) {
-            match path_text(attribute.path()).as_str() {
-                "oriented" => self.oriented = true,
-                "unordered" => self.unordered = true,
-                "anonymous" => self.anonymous = true,
-                _ => {
-                    let reason =
-                        "the attributes are `#![oriented]`, `#![unordered]` and `#![anonymous]`";
-                    errors.or(refuse(source, attribute, reason), ());
-                }
-            }
+            errors.or(self.add_attribute(source, attribute), ());
         }
         for item in file.items {
             errors.or(self.add_item(source, item), ());
@@ -111,60 +102,18 @@ impl Items {
         Ok(())
     }
 
-    /// `within` is the name before `tree`, unless that is one of the library's modules.
-    fn import(
-        &mut self,
-        source: &Arc<Source>,
-        tree: &syn::UseTree,
-        within: &str,
-        own_types: &[String],
-        errors: &Errors,
-    ) -> Result<()> {
-        let is_type = |name: &str| {
-            ["Message", "Port", "Option"].contains(&name)
-                || own_types.iter().any(|own| own == name)
-                || self.written_types.contains_key(name)
-        };
-        match tree {
-            syn::UseTree::Path(path) => {
-                let name = path.ident.to_string();
-                if let Some(advice) = instead_of(&name) {
-                    return refuse(source, tree, advice);
-                }
-                let within = if MODULES.contains(&name.as_str()) { "" } else { &name };
-                self.import(source, &path.tree, within, own_types, errors)
-            }
-            syn::UseTree::Group(group) => (group.items.iter())
-                .try_for_each(|tree| self.import(source, tree, within, own_types, errors)),
-            syn::UseTree::Rename(_) => {
-                refuse(source, tree, "leave out the `as`, and use its own name")
-            }
-            _ if is_type(within) => {
-                self.opened.push(within.into());
-                Ok(())
-            }
-            syn::UseTree::Glob(_) if within.is_empty() => Ok(()),
-            syn::UseTree::Glob(_) => match Builtin::named(&within.to_lowercase().replace('_', "-"))
-            {
-                Some(builtin) => self.add_file(&Arc::new(builtin.source()), errors),
-                None => {
-                    let known = Builtin::ALL.map(|builtin| builtin.name().replace('-', "_"));
-                    refuse(source, tree, unknown("protocol", within, known.iter().map(|it| &**it)))
-                }
-            },
-            syn::UseTree::Name(syn::UseName { ident }) => {
-                let name = ident.to_string();
-                let is_known = MODULES.contains(&&*name)
-                    || is_type(&name)
-                    || self.functions.contains_key(&name);
-                if within.is_empty() && is_known {
-                    return Ok(());
-                }
-                let reason = "a protocol can import from `std::cmp` and `std::mem`, from its own \
-                              enums, or all of a built-in protocol: `use stages::*;`";
-                refuse(source, tree, reason)
+    fn add_attribute(&mut self, source: &Arc<Source>, attribute: &syn::Attribute) -> Result<()> {
+        match path_text(attribute.path()).as_str() {
+            "oriented" => self.oriented = true,
+            "unordered" => self.unordered = true,
+            "anonymous" => self.anonymous = true,
+            _ => {
+                let reason =
+                    "the attributes are `#![oriented]`, `#![unordered]` and `#![anonymous]`";
+                return refuse(source, attribute, reason);
             }
         }
+        Ok(())
     }
 
     fn add_item(&mut self, source: &Arc<Source>, item: syn::Item) -> Result<()> {

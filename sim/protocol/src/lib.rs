@@ -24,21 +24,25 @@ mod declarations;
 mod error;
 mod flow;
 mod front_end;
+mod imports;
 mod items;
 mod lower;
+mod message;
 mod optimize;
 mod parse;
+mod port;
 mod print;
 mod program;
 mod signed;
+mod source;
 mod syntax;
 mod types;
 
 pub use builtin::Builtin;
 pub use error::Error;
+pub use message::{MAX_MESSAGE_WORDS, MessageKind, MessageLayout};
 pub use parse::MAX_SOURCE_BYTES;
+pub use port::Port;
 pub use print::{MAX_PRINT_WORDS, Print};
-pub use program::{
-    Inlet, MAX_MESSAGE_WORDS, MessageKind, MessageLayout, Note, Operand, Port, Position, Program,
-    Source, Step, Test, Variable,
-};
+pub use program::{Inlet, Note, Operand, Program, Step, Test, Variable};
+pub use source::{Position, Source};

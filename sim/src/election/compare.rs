@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Bound, ElectionError, Failure, Protocol, Scenario, orders, shuffled_ids};
 use crate::progress::Progress;
+use crate::statistics::student_quantile;
 
 /// The quadratic protocols take minutes at this size.
 const MAX_COMPARED_NODES: usize = 16_384;
@@ -86,14 +87,10 @@ fn measure(
 
 /// Half the width of the 95% confidence interval of the samples' mean, by Student's t.
 fn error_of_mean(samples: &[f64]) -> Option<f64> {
-    let (count, freedom) =
-        (samples.len() as f64, samples.len().checked_sub(1).filter(|&it| it > 0)?);
+    let freedom = samples.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
+    let count = samples.len() as f64;
     let mean = samples.iter().sum::<f64>() / count;
     let variance =
         samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    // From five degrees of freedom on, this series in their inverse is right to three digits.
-    let series =
-        [2.556, 2.823, 2.372, 1.960].iter().fold(0.0, |sum, term| sum / (count - 1.0) + term);
-    let t = [12.706, 4.303, 3.182, 2.776].get(freedom - 1).copied().unwrap_or(series);
-    Some(t * (variance / count).sqrt())
+    Some(student_quantile(freedom as u64) * (variance / count).sqrt())
 }

@@ -3,7 +3,7 @@
 use ringsmith_protocol::{MAX_PRINT_WORDS, MessageLayout, Port, Program};
 
 use super::links::{Parcel, Pool, Queue, Wiring};
-use super::machine::{Control, Effects, Machine, max_word};
+use super::machine::{Control, Effects, Machine, Spins, max_word};
 use super::report::judge;
 use super::{
     Action, ElectionError, Event, Failure, Packet, Report, Role, Scenario, StageTally, Waiting,
@@ -36,14 +36,15 @@ struct World<'a> {
     /// For each kind of message, its payload and the word that is called `stage`, if any.
     kinds: Vec<(u64, Option<usize>)>,
     wiring: Wiring,
-    stations: Vec<Station>,
+    records: Vec<NodeRecord>,
     pool: Pool,
     stages: Vec<StageTally>,
     sent: u32,
 }
 
+/// What waits for a node, and what reports say of it.
 #[derive(Clone, Debug)]
-struct Station {
+struct NodeRecord {
     inboxes: [Queue; 2],
     role: Role,
     /// The last stage that the node entered.
@@ -71,7 +72,7 @@ impl<'a> Network<'a> {
             let stage = kind.fields.iter().position(|field| field == "stage");
             (layout.bits(index, bits), stage.map(|field| layout.first_field() + field))
         });
-        let station = Station {
+        let record = NodeRecord {
             inboxes: [Queue::EMPTY; 2],
             role: Role::Asleep,
             own_stage: 0,
@@ -83,7 +84,7 @@ impl<'a> Network<'a> {
             layout,
             kinds: kinds.collect(),
             wiring: Wiring::new(n, &scenario.swapped),
-            stations: vec![station; n],
+            records: vec![record; n],
             pool: Pool::new(),
             stages: Vec::new(),
             sent: 0,
@@ -100,7 +101,7 @@ impl<'a> Network<'a> {
 
     /// A node's standing.
     pub fn role(&self, node: usize) -> Role {
-        self.world.stations[node].role
+        self.world.records[node].role
     }
 
     /// The node and port at the other end of a link.
@@ -116,7 +117,7 @@ impl<'a> Network<'a> {
 
     /// The packets sent towards this port and not yet taken, oldest first.
     pub fn pending(&self, node: usize, port: Port) -> impl Iterator<Item = Packet> {
-        let queue = self.world.stations[node].inboxes[port as usize];
+        let queue = self.world.records[node].inboxes[port as usize];
         self.world.pool.iter(queue).map(|parcel| parcel.packet)
     }
 
@@ -126,7 +127,7 @@ impl<'a> Network<'a> {
             return Ok(false);
         }
         see(Event::Woke { node });
-        self.world.stations[node].role = Role::Candidate(1);
+        self.world.records[node].role = Role::Candidate(1);
         self.activate(node, see, |machine, output| machine.wake(output)).map(|()| true)
     }
 
@@ -154,12 +155,12 @@ impl<'a> Network<'a> {
         if !self.waiting(node).accepts(port) {
             return Ok(None);
         }
-        let station = &mut self.world.stations[node];
-        let inbox = &mut station.inboxes[port as usize];
+        let record = &mut self.world.records[node];
+        let inbox = &mut record.inboxes[port as usize];
         let Some(Parcel { packet, number, stage }) = self.world.pool.remove(inbox, older) else {
             return Ok(None);
         };
-        station.cause_stage = stage;
+        record.cause_stage = stage;
         see(Event::Took { node, port, packet, number });
         self.activate(node, see, |machine, output| machine.take(port, packet, output))?;
         Ok(Some(packet))
@@ -178,8 +179,7 @@ impl<'a> Network<'a> {
             if u64::from(network.world.sent - self.world.sent) > MESSAGES_AHEAD + 8 * n * n {
                 return Ok(Some(Failure::Endless { messages: network.report().messages }));
             }
-            let (Action::Wake(actor) | Action::Take { node: actor, .. }) = action;
-            node = actor;
+            node = action.node();
             network.act(action, |_| {})?;
         }
         Ok(network.report().leader.err())
@@ -187,20 +187,27 @@ impl<'a> Network<'a> {
 
     /// Something that can happen, at the first node from `first` on that has anything to do.
     fn next_action(&self, first: usize) -> Option<Action> {
-        (first..self.controls.len()).chain(0..first).find_map(|node| {
-            let mut ports =
-                Port::BOTH.into_iter().filter(|&port| self.pending(node, port).next().is_some());
-            match self.waiting(node) {
-                Waiting::Done(_) => None,
-                Waiting::Asleep => (self.controls[node].initiator || ports.next().is_some())
-                    .then_some(Action::Wake(node)),
-                waiting => (ports.find(|&port| waiting.accepts(port))).map(|port| Action::Take {
-                    node,
-                    port,
-                    overtakes: 0,
-                }),
-            }
-        })
+        (first..self.controls.len()).chain(0..first).find_map(|node| self.actions(node).next())
+    }
+
+    /// Whether a node has cause to wake: it is an initiator, or a packet is on its way to it.
+    pub fn is_roused(&self, node: usize) -> bool {
+        let has_mail = |port| self.pending(node, port).next().is_some();
+        self.controls[node].initiator || Port::BOTH.into_iter().any(has_mail)
+    }
+
+    /// All that a node can do now. One that is done only drops packets, which does not count.
+    pub(super) fn actions(&self, node: usize) -> impl Iterator<Item = Action> {
+        let waiting = self.waiting(node);
+        let wakes = waiting == Waiting::Asleep && self.is_roused(node);
+        let is_open =
+            move |&port: &Port| waiting.accepts(port) && !matches!(waiting, Waiting::Done(_));
+        let within_reach = if self.world.scenario.reorder { usize::MAX } else { 1 };
+        let takes = Port::BOTH.into_iter().filter(is_open).flat_map(move |port| {
+            let packets = self.pending(node, port).take(within_reach).enumerate();
+            packets.map(move |(overtakes, _)| Action::Take { node, port, overtakes })
+        });
+        wakes.then_some(Action::Wake(node)).into_iter().chain(takes)
     }
 
     /// The action that takes this packet, which must be waiting at this port.
@@ -212,14 +219,9 @@ impl<'a> Network<'a> {
     /// Does one action. It returns false, and does nothing, if that cannot happen now.
     pub fn act(&mut self, action: Action, see: impl FnMut(Event)) -> Result<bool, ElectionError> {
         match action {
-            Action::Wake(node) | Action::Take { node, .. } if node >= self.controls.len() => {
-                Ok(false)
-            }
-            Action::Wake(node) => {
-                let roused =
-                    Port::BOTH.iter().any(|&port| self.pending(node, port).next().is_some());
-                Ok((roused || self.controls[node].initiator) && self.wake(node, see)?)
-            }
+            _ if action.node() >= self.controls.len() => Ok(false),
+            Action::Wake(node) => Ok(self.is_roused(node) && self.wake(node, see)?),
+            Action::Take { overtakes: 1.., .. } if !self.world.scenario.reorder => Ok(false),
             Action::Take { node, port, overtakes } => {
                 Ok(self.take_overtaking(node, port, overtakes, see)?.is_some())
             }
@@ -231,7 +233,7 @@ impl<'a> Network<'a> {
         &mut self,
         node: usize,
         see: F,
-        run: impl FnOnce(Machine, &mut Output<F>) -> Result<(), super::machine::Spins>,
+        run: impl FnOnce(Machine, &mut Output<F>) -> Result<(), Spins>,
     ) -> Result<(), ElectionError> {
         let ring_size = self.controls.len() as u32;
         let (program, control) = (self.program, &mut self.controls[node]);
@@ -248,7 +250,7 @@ impl<'a> Network<'a> {
     /// Reads what a take at this port will need, to bring it into the cache.
     #[inline]
     pub(super) fn warm(&self, node: usize, port: Port) -> u32 {
-        let parcel = self.world.pool.iter(self.world.stations[node].inboxes[port as usize]).next();
+        let parcel = self.world.pool.iter(self.world.records[node].inboxes[port as usize]).next();
         let variable = self.variables.get(node * self.program.variables);
         self.controls[node].id ^ variable.unwrap_or(&0) ^ parcel.map_or(0, |parcel| parcel.number)
     }
@@ -291,7 +293,7 @@ struct Output<'w, 'a, F> {
 
 impl<F: FnMut(Event)> Output<'_, '_, F> {
     fn change_role(&mut self, role: Role) {
-        if std::mem::replace(&mut self.world.stations[self.node].role, role) != role {
+        if std::mem::replace(&mut self.world.records[self.node].role, role) != role {
             (self.see)(Event::Became { node: self.node, role });
         }
     }
@@ -301,7 +303,7 @@ impl<F: FnMut(Event)> Effects for Output<'_, '_, F> {
     #[inline]
     fn send(&mut self, port: Port, packet: Packet) {
         let (world, node) = (&mut *self.world, self.node);
-        let (mut stage, number) = (world.stations[node].cause_stage, world.sent);
+        let (mut stage, number) = (world.records[node].cause_stage, world.sent);
         if let Packet::Message(words) = &packet {
             let (bits, stage_word) = world.kinds[world.layout.kind_of(words)];
             stage = stage_word.map_or(stage, |word| words[word]);
@@ -311,13 +313,13 @@ impl<F: FnMut(Event)> Effects for Output<'_, '_, F> {
         }
         world.sent = number.wrapping_add(1);
         let (to, to_port) = world.wiring.facing(node, port);
-        let inbox = &mut world.stations[to].inboxes[to_port as usize];
+        let inbox = &mut world.records[to].inboxes[to_port as usize];
         world.pool.push(inbox, Parcel { packet, number, stage });
         (self.see)(Event::Sent { node, port, packet, number, stage });
     }
 
     fn draw(&mut self, max: u32) -> Option<u32> {
-        let (node, drawn) = (self.node, &mut self.world.stations[self.node].draws);
+        let (node, drawn) = (self.node, &mut self.world.records[self.node].draws);
         let word = self.world.scenario.random_word(node, *drawn) & max;
         *drawn = drawn.wrapping_add(1);
         (self.see)(Event::Drew { node, word });
@@ -325,12 +327,12 @@ impl<F: FnMut(Event)> Effects for Output<'_, '_, F> {
     }
 
     fn next_stage(&mut self) {
-        self.enter_stage(self.world.stations[self.node].own_stage.saturating_add(1));
+        self.enter_stage(self.world.records[self.node].own_stage.saturating_add(1));
     }
 
     fn enter_stage(&mut self, stage: u32) {
-        let station = &mut self.world.stations[self.node];
-        (station.own_stage, station.cause_stage) = (stage, stage);
+        let record = &mut self.world.records[self.node];
+        (record.own_stage, record.cause_stage) = (stage, stage);
         self.world.tally(stage).candidates += 1;
         self.change_role(Role::Candidate(stage));
     }

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use ringsmith_protocol::Port;
 
 use super::links::Wiring;
-use super::{Action, ElectionError, Event, Failure, Network, Report, Scenario, Waiting};
+use super::{ElectionError, Event, Failure, Network, Report, Scenario, Waiting};
 use crate::progress::{self, Progress};
 
 const LONGEST_DELAY: u64 = 8;
@@ -51,9 +51,8 @@ impl<F: FnMut(u64, Event)> Run<'_, F> {
     /// Does the scenario's own actions, one a tick, then books what they left in the links.
     fn follow_schedule(&mut self, scenario: &Scenario) -> Result<(), ElectionError> {
         for (index, &action) in scenario.schedule.iter().enumerate() {
-            let reorders = matches!(action, Action::Take { overtakes: 1.., .. });
             let see = |event| (self.see)(self.calendar.now, event);
-            if reorders && !scenario.reorder || !self.network.act(action, see)? {
+            if !self.network.act(action, see)? {
                 return Err(ElectionError::Schedule(index));
             }
             self.calendar.now += 1;

@@ -1,8 +1,5 @@
 //! Everything that decides one election.
 
-use std::fmt;
-use std::str::FromStr;
-
 use rand::seq::index;
 use rand::{Rng, RngCore, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -10,9 +7,8 @@ use ringsmith_protocol::Port;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ElectionError, Protocol};
+use super::{ElectionError, LinkFault, Protocol};
 use crate::assumptions::Assumptions;
-use crate::typed;
 
 /// The largest ring that the model runs.
 pub const MAX_NODES: usize = 1 << 20;
@@ -81,6 +77,14 @@ pub enum Action {
         #[serde(default)]
         overtakes: usize,
     },
+}
+
+impl Action {
+    /// The node that acts.
+    pub fn node(self) -> usize {
+        let (Self::Wake(node) | Self::Take { node, .. }) = self;
+        node
+    }
 }
 
 impl Scenario {
@@ -228,59 +232,4 @@ fn distinct_nodes(what: &'static str, nodes: &[usize], n: usize) -> Result<(), E
         }
     }
     Ok(())
-}
-
-/// Damage to the link at one port. It is written `CLOCK:NODE.PORT:KIND`, as in `400:2.left:cut`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LinkFault {
-    /// When it happens.
-    pub clock: u64,
-    /// The node at which the link ends.
-    pub node: usize,
-    /// The port at which the link ends.
-    pub port: Port,
-    /// What happens.
-    pub kind: LinkFaultKind,
-}
-
-/// What a [`LinkFault`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LinkFaultKind {
-    /// One bit arrives inverted.
-    Flip,
-    /// Nothing arrives from then on.
-    Cut,
-}
-
-impl LinkFaultKind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Flip => "flip",
-            Self::Cut => "cut",
-        }
-    }
-}
-
-impl FromStr for LinkFault {
-    type Err = Box<dyn std::error::Error + Send + Sync>;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let malformed = "write CLOCK:NODE.PORT:KIND, such as 400:2.left:flip or 400:2.right:cut";
-        let [clock, end, kind] = text.split(':').collect::<Vec<_>>()[..] else {
-            return Err(malformed.into());
-        };
-        let (node, port) = end.split_once('.').ok_or(malformed)?;
-        let port = typed::choice("port", port, Port::BOTH, Port::name)?;
-        let kinds = [LinkFaultKind::Flip, LinkFaultKind::Cut];
-        let kind = typed::choice("kind of link fault", kind, kinds, LinkFaultKind::name)?;
-        Ok(Self { clock: typed::number(clock)?, node: typed::number(node)?, port, kind })
-    }
-}
-
-impl fmt::Display for LinkFault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}.{}:{}", self.clock, self.node, self.port, self.kind.name())
-    }
 }

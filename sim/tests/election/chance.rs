@@ -1,15 +1,12 @@
 //! Protocols that draw lots.
 
 use itertools::Itertools;
-use ringsmith_protocol::Builtin;
 use ringsmith_sim::election::{Demands, Failure, Protocol, Scenario, check, compare};
 
-use crate::{builtin, run, written};
+use crate::{builtin, edited, run};
 
 fn itai_rodeh_with(from: &str, to: &str) -> Protocol {
-    let text = Builtin::named("itai-rodeh").unwrap().source().text;
-    assert!(text.contains(from), "{from}");
-    written(&text.replace(from, to))
+    edited("itai-rodeh", from, to)
 }
 
 #[test]
@@ -71,9 +68,8 @@ fn a_word_can_be_tossed_as_a_coin() {
 
 #[test]
 fn a_draw_that_cannot_prolong_a_run_leaves_a_worst_case() {
-    let text = Builtin::named("chang-roberts").unwrap().source().text;
     let decoy = "if random() < random() { send(Left, id); } send(Right, id);";
-    let finding = check(&written(&text.replace("send(Right, id);", decoy)), 3).unwrap();
+    let finding = check(&edited("chang-roberts", "send(Right, id);", decoy), 3).unwrap();
     assert_eq!((finding.most_messages(), run(&finding.witness).messages), (Some(9), 9));
 }
 

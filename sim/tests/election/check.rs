@@ -6,7 +6,7 @@ use ringsmith_sim::election::{
     Demands, Failure, Network, Port, Protocol, Scenario, Waiting, Winner, check,
 };
 
-use crate::{builtin, run, written};
+use crate::{builtin, edited, run, written};
 
 #[test]
 fn reproduces_the_known_worst_cases() {
@@ -99,8 +99,7 @@ fn agrees_with_brute_force(protocol: &Protocol, n: usize) -> bool {
 
 #[test]
 fn the_reduction_loses_no_costly_schedule() {
-    let tracking = Builtin::named("stages-tracking").unwrap().source().text;
-    assert!(agrees_with_brute_force(&written(&tracking.replace("#![unordered]", "")), 3));
+    assert!(agrees_with_brute_force(&edited("stages-tracking", "#![unordered]", ""), 3));
     assert!(agrees_with_brute_force(&builtin("alternate-unoriented"), 3));
     assert!(agrees_with_brute_force(&builtin("hirschberg-sinclair"), 3));
 }
@@ -154,9 +153,7 @@ fn the_reduction_loses_no_overtaking() {
 }
 
 fn failure_after(name: &str, from: &str, to: &str, n: usize) -> (Failure, Scenario) {
-    let text = Builtin::named(name).unwrap().source().text;
-    assert!(text.contains(from), "{name} has no `{from}`");
-    let finding = check(&written(&text.replace(from, to)), n).unwrap();
+    let finding = check(&edited(name, from, to), n).unwrap();
     let failure = finding.worst_messages.expect_err(to);
     let replayed = run(&finding.witness).leader.expect_err(to);
     assert_eq!(std::mem::discriminant(&replayed), std::mem::discriminant(&failure), "{to}");

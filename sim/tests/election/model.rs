@@ -8,9 +8,6 @@ use ringsmith_sim::scenario::{ScenarioFile, to_json};
 
 use crate::{builtin, run, written};
 
-const TIMING_DEPENDENT: [&str; 3] =
-    ["stages-tracking", "alternate-unoriented", "hirschberg-sinclair"];
-
 #[derive(serde::Deserialize)]
 struct Vector {
     design: Protocol,
@@ -70,7 +67,7 @@ fn every_protocol_elects_within_its_bounds() {
             {
                 assert_eq!(leader.id, 0, "{name} {seed}");
             }
-            if !TIMING_DEPENDENT.contains(&name) && !protocol.program().draws() {
+            if !protocol.builtin().unwrap().depends_on_timing() && !protocol.program().draws() {
                 let again = run(&Scenario { seed: !seed, slow_link: None, ..scenario.clone() });
                 assert_eq!((again.leader, again.messages), (Ok(leader), report.messages), "{name}");
             }

@@ -6,12 +6,12 @@ use ringsmith_protocol::Port;
 use ringsmith_sim::election::{ElectionError, Failure, Packet, Scenario, Waiting};
 use ringsmith_sim::progress;
 
-use super::line::{Line, Move, both_ends};
+use super::fixture::Fixture;
+use super::line::{Change, Line, both_ends};
 use super::pins::{Flag, Inputs, Levels, Outputs, Wire};
 use super::referee::{Referee, sending_side};
 use super::report::{Alarm, Difference, Mismatch, NodeOutputs, Report};
 use super::simulator::RAM_START_UP;
-use super::station::Station;
 use super::timing::Oscillator;
 use super::{Error, Sight, Stress, deadline};
 
@@ -64,7 +64,7 @@ pub(crate) struct Bench<'a, W> {
     awaits_deadline: bool,
     /// A ring in which nothing has changed for this long is at rest.
     lull: u64,
-    stations: Vec<Station>,
+    fixtures: Vec<Fixture>,
     lines: Vec<[Line; 2]>,
     referee: Referee<'a>,
     report: Report,
@@ -84,10 +84,10 @@ impl<'a, W: Watcher> Bench<'a, W> {
     ) -> Result<Self, Error> {
         let referee = Referee::new(scenario)?;
         let deadline = deadline(scenario, width);
-        let mut stations = Vec::new();
+        let mut fixtures = Vec::new();
         for (node, oscillator) in Oscillator::for_nodes(scenario).into_iter().enumerate() {
             let facing = Port::BOTH.map(|port| referee.network.facing(node, port));
-            stations.push(Station::new(oscillator, scenario.initiators.contains(&node), facing));
+            fixtures.push(Fixture::new(oscillator, scenario.initiators.contains(&node), facing));
         }
         let slowest = scenario.clock_ratio.map_or(1, |ratio| ratio.ceil() as u64);
         let lines = Line::lay(scenario, stress, &referee.network);
@@ -99,7 +99,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
             lull: REACTION * slowest + scenario.slow_link.map_or(0, |_| stress.slow_link_delay),
             damage_at: lines.iter().flatten().filter_map(Line::damaged_from).min(),
             lines,
-            stations,
+            fixtures,
             referee,
             report: Report { bits: Some(0), ..Report::default() },
             clock: 0,
@@ -120,12 +120,12 @@ impl<'a, W: Watcher> Bench<'a, W> {
 
     /// What a node last showed.
     pub fn outputs(&self, node: usize) -> Outputs {
-        self.stations[node].outputs
+        self.fixtures[node].outputs
     }
 
     /// The word for a node's `random`: the one that its twin in the model draws next.
     pub fn random_word(&self, node: usize) -> u32 {
-        self.scenario.random_word(node, self.stations[node].draws) & ((1 << self.word_bits) - 1)
+        self.scenario.random_word(node, self.fixtures[node].draws) & ((1 << self.word_bits) - 1)
     }
 
     /// The report on a run that has come to rest or stopped, given each node's `leader_id`.
@@ -134,7 +134,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
         ending: Result<(), Stop>,
         leader_ids: impl IntoIterator<Item = u32>,
     ) -> Result<Report, Error> {
-        self.stations.iter_mut().zip(leader_ids).for_each(|(it, id)| it.leader_id = id);
+        self.fixtures.iter_mut().zip(leader_ids).for_each(|(it, id)| it.leader_id = id);
         match ending.and_then(|()| self.audit()) {
             Ok(()) => {}
             Err(Stop::CannotRun(error)) => return Err(error),
@@ -147,7 +147,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
                 self.report.mismatch = Some(Mismatch { clock: self.clock, difference });
             }
         }
-        self.report.nodes = self.stations.iter().map(Station::shown).collect();
+        self.report.nodes = self.fixtures.iter().map(Fixture::shown).collect();
         Ok(self.report)
     }
 
@@ -190,7 +190,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
             return Ok(());
         }
         let network = &self.referee.network;
-        let is_level = || (0..self.stations.len()).all(|node| self.referee.arrears(node).is_none());
+        let is_level = || (0..self.fixtures.len()).all(|node| self.referee.arrears(node).is_none());
         match network.report().leader {
             // Nodes that send to one that has stopped never draw level.
             Err(failure @ Failure::Panics { .. }) if !self.report.alarms.is_empty() => {
@@ -213,12 +213,12 @@ impl<'a, W: Watcher> Bench<'a, W> {
     /// Whether every node has started and none has work left. It also enforces the deadline.
     fn is_at_rest(&self) -> Result<bool, Stop> {
         let mut at_rest = true;
-        for (node, station) in self.stations.iter().enumerate() {
+        for (node, fixture) in self.fixtures.iter().enumerate() {
             let started =
-                station.edges(self.clock) > RAM_START_UP && station.oscillator.release < self.clock;
-            at_rest &= started && !station.outputs.is_busy();
-            if station.outputs.is_busy()
-                && station.clocks_awake(self.clock) > self.deadline + REACTION
+                fixture.edges(self.clock) > RAM_START_UP && fixture.oscillator.release < self.clock;
+            at_rest &= started && !fixture.outputs.is_busy();
+            if fixture.outputs.is_busy()
+                && fixture.clocks_awake(self.clock) > self.deadline + REACTION
             {
                 let hang = Difference::new(node, "error", 1, 0);
                 return Err(Stop::Differs(hang.noting("it hangs silently past its deadline")));
@@ -239,12 +239,12 @@ impl<'a, W: Watcher> Bench<'a, W> {
     /// What a node sees at this clock's edge. Ask before any node has that edge.
     #[inline]
     pub fn sense(&mut self, node: usize) -> Inputs {
-        let (clock, station) = (self.clock, &mut self.stations[node]);
-        let links = station.facing.map(|(from, port)| self.lines[from][port as usize].seen(clock));
-        let inputs = Inputs::new(links, clock < station.oscillator.release, station.is_initiator);
-        if std::mem::replace(&mut station.inputs, inputs) != inputs {
+        let (clock, fixture) = (self.clock, &mut self.fixtures[node]);
+        let links = fixture.facing.map(|(from, port)| self.lines[from][port as usize].seen(clock));
+        let inputs = Inputs::new(links, clock < fixture.oscillator.release, fixture.is_initiator);
+        if std::mem::replace(&mut fixture.inputs, inputs) != inputs {
             self.last_change = clock;
-            self.watcher.see(clock, station.pins(node));
+            self.watcher.see(clock, fixture.pins(node));
         }
         inputs
     }
@@ -252,9 +252,9 @@ impl<'a, W: Watcher> Bench<'a, W> {
     /// Whether a node has an edge in this clock. It need not be asked if all share one clock.
     #[inline]
     pub fn ticks(&mut self, node: usize) -> bool {
-        let station = &mut self.stations[node];
-        let ticks = station.oscillator.ticks(self.clock);
-        station.missed += u64::from(!ticks);
+        let fixture = &mut self.fixtures[node];
+        let ticks = fixture.oscillator.ticks(self.clock);
+        fixture.missed += u64::from(!ticks);
         ticks
     }
 
@@ -273,13 +273,13 @@ impl<'a, W: Watcher> Bench<'a, W> {
         outputs: Outputs,
         leader_id: impl FnOnce() -> u32,
     ) -> Result<(), Stop> {
-        let station = &mut self.stations[node];
-        let before = std::mem::replace(&mut station.outputs, outputs);
+        let fixture = &mut self.fixtures[node];
+        let before = std::mem::replace(&mut fixture.outputs, outputs);
         if outputs.get(Flag::Done) {
-            station.leader_id = leader_id();
+            fixture.leader_id = leader_id();
         }
         self.last_change = self.clock;
-        self.watcher.see(self.clock, station.pins(node));
+        self.watcher.see(self.clock, fixture.pins(node));
         if outputs.flags() != before.flags() {
             self.follow_flags(node, before)?;
         }
@@ -301,19 +301,19 @@ impl<'a, W: Watcher> Bench<'a, W> {
     /// Whether the last move of the neighbour's strobe has yet to reach this port.
     #[inline]
     pub fn is_strobe_held(&self, node: usize, port: Port) -> bool {
-        let (from, port) = self.stations[node].facing[port as usize];
+        let (from, port) = self.fixtures[node].facing[port as usize];
         self.lines[from][port as usize].holds_strobe(self.clock)
     }
 
     fn follow_flags(&mut self, node: usize, before: Outputs) -> Result<(), Stop> {
-        let (clock, station) = (self.clock, &mut self.stations[node]);
-        let outputs = station.outputs;
+        let (clock, fixture) = (self.clock, &mut self.fixtures[node]);
+        let outputs = fixture.outputs;
         let rose = |flag| outputs.get(flag) && !before.get(flag);
         let see = &mut |event| self.watcher.see(clock, Sight::Model(event));
         if rose(Flag::Awake) {
-            let unprompted = !self.referee.may_wake(node);
+            let unprompted = !self.referee.network.is_roused(node);
             expect_none(unprompted.then(|| Difference::new(node, "awake", 0, 1)))?;
-            station.woke_at = station.edges(clock + 1);
+            fixture.woke_at = fixture.edges(clock + 1);
             self.referee.woke(node, see)?;
         }
         for (flag, port) in [(Flag::ChoseLeft, Port::Left), (Flag::ChoseRight, Port::Right)] {
@@ -321,20 +321,20 @@ impl<'a, W: Watcher> Bench<'a, W> {
                 self.referee.chose(node, port, see)?;
             }
         }
-        station.draws += u32::from(outputs.has_drawn_since(before));
-        station.pulses += u64::from(rose(Flag::Sent));
+        fixture.draws += u32::from(outputs.has_drawn_since(before));
+        fixture.pulses += u64::from(rose(Flag::Sent));
         if rose(Flag::Done) || rose(Flag::Leader) {
             self.report.clocks = clock;
             let expected =
                 NodeOutputs { error: outputs.get(Flag::Error), ..self.referee.final_outputs(node) };
-            expect_none(expected.difference(node, station.shown()))?;
+            expect_none(expected.difference(node, fixture.shown()))?;
         }
         if rose(Flag::Error) {
             self.report.clocks = clock;
             self.report.alarms.push(Alarm { node, clock });
             let has_cause = self.report.fault_at.is_some()
                 || self.referee.network.waiting(node) == Waiting::Failed
-                || outputs.get(Flag::Awake) && station.clocks_awake(clock + 1) >= self.deadline;
+                || outputs.get(Flag::Awake) && fixture.clocks_awake(clock + 1) >= self.deadline;
             expect_none((!has_cause).then(|| Difference::new(node, "error", 0, 1)))?;
         }
         Ok(())
@@ -342,17 +342,17 @@ impl<'a, W: Watcher> Bench<'a, W> {
 
     #[inline]
     fn follow_link(&mut self, node: usize, port: Port) -> Result<(), Stop> {
-        let (clock, levels) = (self.clock, self.stations[node].outputs.levels(port));
+        let (clock, levels) = (self.clock, self.fixtures[node].outputs.levels(port));
         match self.lines[node][port as usize].drive(levels, clock) {
-            Move::None => return Ok(()),
-            Move::Edge => {}
-            Move::FlippedBit => _ = self.report.fault_at.get_or_insert(clock),
-            Move::SpoiltWord => {
-                let (receiver, _) = self.stations[node].facing[port as usize];
-                self.stations[receiver].was_hit = true;
+            Change::None => return Ok(()),
+            Change::Edge => {}
+            Change::FlippedBit => _ = self.report.fault_at.get_or_insert(clock),
+            Change::SpoiltWord => {
+                let (receiver, _) = self.fixtures[node].facing[port as usize];
+                self.fixtures[receiver].was_hit = true;
             }
         }
-        let sniffer = &mut self.stations[node].sniffers[port as usize];
+        let sniffer = &mut self.fixtures[node].sniffers[port as usize];
         if sniffer.edge(levels, self.word_bits) {
             self.follow_word(node, port, levels)
         } else {
@@ -362,9 +362,9 @@ impl<'a, W: Watcher> Bench<'a, W> {
 
     #[inline(never)]
     fn follow_word(&mut self, node: usize, port: Port, levels: Levels) -> Result<(), Stop> {
-        let (clock, station) = (self.clock, &mut self.stations[node]);
+        let (clock, fixture) = (self.clock, &mut self.fixtures[node]);
         let layout = &self.scenario.protocol.program().message;
-        let packet = station.sniffers[port as usize].end_word(levels, self.word_bits, layout);
+        let packet = fixture.sniffers[port as usize].end_word(levels, self.word_bits, layout);
         let packet = packet.map_err(|breach| {
             Stop::Differs(Difference::new(node, sending_side(port), breach.expected, breach.actual))
         })?;
@@ -374,7 +374,7 @@ impl<'a, W: Watcher> Bench<'a, W> {
             let bits = layout.bits(layout.kind_of(words), self.word_bits as u32);
             self.report.messages += 1;
             self.report.bits = self.report.bits.map(|total| total + bits);
-            station.messages += 1;
+            fixture.messages += 1;
         }
         expect_none(self.referee.sent(node, port, packet))?;
         let see = &mut |event| self.watcher.see(clock, Sight::Model(event));
@@ -383,9 +383,9 @@ impl<'a, W: Watcher> Bench<'a, W> {
 
     /// Checks the ring at rest. What each node knew when it became done has been checked already.
     fn audit(&mut self) -> Result<(), Stop> {
-        let nodes = || self.stations.iter().enumerate();
-        let deaf = |station: &Station| station.was_hit && !station.outputs.get(Flag::Error);
-        if let Some(node) = self.stations.iter().position(deaf) {
+        let nodes = || self.fixtures.iter().enumerate();
+        let deaf = |fixture: &Fixture| fixture.was_hit && !fixture.outputs.get(Flag::Error);
+        if let Some(node) = self.fixtures.iter().position(deaf) {
             let silence = Difference::new(node, "error", 1, 0);
             return Err(Stop::Differs(silence.noting("it took a flipped bit")));
         }
@@ -406,10 +406,10 @@ impl<'a, W: Watcher> Bench<'a, W> {
             };
             return Err(Stop::Differs(self.report.alarms.first().map(late).unwrap_or(arrears)));
         }
-        for (node, station) in nodes() {
-            expect_none(self.referee.final_outputs(node).difference(node, station.shown()))?;
-            let miscount = || Difference::new(node, "sent", station.messages, station.pulses);
-            expect_none((station.pulses != station.messages).then(miscount))?;
+        for (node, fixture) in nodes() {
+            expect_none(self.referee.final_outputs(node).difference(node, fixture.shown()))?;
+            let miscount = || Difference::new(node, "sent", fixture.messages, fixture.pulses);
+            expect_none((fixture.pulses != fixture.messages).then(miscount))?;
         }
         self.report.failure = self.referee.network.report().leader.err();
         Ok(())

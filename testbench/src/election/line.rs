@@ -26,7 +26,7 @@ pub(super) struct Line {
 
 /// What a change of levels amounts to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Move {
+pub(super) enum Change {
     /// The strobe stayed.
     None,
     /// The strobe moved.
@@ -87,28 +87,28 @@ impl Line {
 
     /// Takes the port's levels after its edge in `clock`.
     #[inline]
-    pub fn drive(&mut self, levels: Levels, clock: u64) -> Move {
+    pub fn drive(&mut self, levels: Levels, clock: u64) -> Change {
         let (before, rose) =
             (std::mem::replace(&mut self.driven, levels), levels.get(Wire::Strobe));
         if rose == before.get(Wire::Strobe) {
-            return Move::None;
+            return Change::None;
         }
         self.strobe_arrives = clock + 1 + self.delay;
         if self.flips.is_empty() && !self.inverting && !self.spoilt {
-            return Move::Edge;
+            return Change::Edge;
         }
         self.inverting = rose && self.flips.iter().any(|&from| from <= clock);
         let ends_word = !rose && levels.get(Wire::Data);
         if self.is_cut(clock) {
-            Move::Edge
+            Change::Edge
         } else if self.inverting {
             self.flips.retain(|&from| from > clock);
             self.spoilt ^= true;
-            Move::FlippedBit
+            Change::FlippedBit
         } else if ends_word && std::mem::take(&mut self.spoilt) {
-            Move::SpoiltWord
+            Change::SpoiltWord
         } else {
-            Move::Edge
+            Change::Edge
         }
     }
 

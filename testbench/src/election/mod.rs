@@ -18,13 +18,14 @@
 //! ```
 
 mod bench;
+mod board;
+mod fixture;
 mod line;
 mod pins;
 mod referee;
 mod report;
 mod simulator;
 mod sniffer;
-mod station;
 mod timing;
 mod trace;
 
@@ -35,9 +36,10 @@ use ringsmith_sim::progress::Progress;
 
 use crate::tools::ToolError;
 pub(crate) use bench::{Bench, Stop};
+pub use board::judge;
 pub(crate) use pins::{INPUT_PORTS, OUTPUT_PORTS, Outputs};
 pub use pins::{Pins, Wire};
-pub use report::{Alarm, Difference, Mismatch, NodeOutputs, Report, judge};
+pub use report::{Alarm, Difference, Mismatch, NodeOutputs, Report};
 use simulator::Chip;
 pub(crate) use simulator::RAM_START_UP;
 pub use simulator::Simulator;

@@ -13,7 +13,6 @@ use super::report::{Difference, NodeOutputs};
 
 pub(super) struct Referee<'a> {
     pub network: Network<'a>,
-    scenario: &'a Scenario,
     layout: &'a MessageLayout,
     ledgers: Vec<Ledger>,
 }
@@ -40,13 +39,7 @@ pub(super) fn sending_side(port: Port) -> &'static str {
 impl<'a> Referee<'a> {
     pub fn new(scenario: &'a Scenario) -> Result<Self, ElectionError> {
         let (network, layout) = (Network::new(scenario)?, &scenario.protocol.program().message);
-        Ok(Self { network, scenario, layout, ledgers: vec![Ledger::default(); scenario.ids.len()] })
-    }
-
-    /// Whether the model would let this node wake now.
-    pub fn may_wake(&self, node: usize) -> bool {
-        self.scenario.initiators.contains(&node)
-            || Port::BOTH.iter().any(|&port| self.network.pending(node, port).next().is_some())
+        Ok(Self { network, layout, ledgers: vec![Ledger::default(); scenario.ids.len()] })
     }
 
     pub fn woke(&mut self, node: usize, see: &mut impl FnMut(Event)) -> Result<(), ElectionError> {
@@ -115,7 +108,9 @@ impl<'a> Referee<'a> {
         }
         let has_mail = self.ledgers[node].carried != [0, 0];
         match self.network.waiting(node) {
-            Waiting::Asleep if self.may_wake(node) => Some(Difference::new(node, "awake", 1, 0)),
+            Waiting::Asleep if self.network.is_roused(node) => {
+                Some(Difference::new(node, "awake", 1, 0))
+            }
             Waiting::Either if has_mail => Some(Difference::new(node, "chose", "a port", "none")),
             _ => None,
         }

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use ringsmith_protocol::{Inlet, Step};
-use ringsmith_sim::election::{ElectionError, Failure, Leader, Scenario};
+use ringsmith_sim::election::{Failure, Leader};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -124,49 +123,6 @@ impl Report {
         let index = self.nodes.iter().positions(|node| node.leader).exactly_one().ok()?;
         Some(Leader { index, id: self.nodes[index].leader_id })
     }
-}
-
-/// The verdict on hardware that shows only its final outputs and a count, as a board does.
-///
-/// The count is compared unless timing or draws may change it, and so is the choice of leader. The report
-/// has `bits` only where it compared the count.
-pub fn judge(
-    scenario: &Scenario,
-    nodes: &[NodeOutputs],
-    messages: u64,
-    clocks: u64,
-) -> Result<Report, ElectionError> {
-    let model = Scenario { schedule: Vec::new(), ..scenario.clone() }.run(|_, _| {})?;
-    let alarms =
-        nodes.iter().positions(|node| node.error).map(|node| Alarm { node, clock: clocks });
-    let (nodes, alarms) = (nodes.to_vec(), alarms.collect());
-    let mut report = Report { nodes, messages, clocks, alarms, ..Report::default() };
-    let mut leader = match model.leader {
-        Ok(leader) => leader,
-        Err(failure) => return Ok(Report { failure: Some(failure), ..report }),
-    };
-
-    let chooses = |step: &Step| matches!(step, Step::Receive { from: Inlet::Either(_), .. });
-    let draws = scenario.protocol.program().draws();
-    let steady = match scenario.protocol.builtin() {
-        _ if draws => false,
-        Some(builtin) => !builtin.depends_on_timing(),
-        None => !scenario.protocol.program().steps.iter().any(chooses),
-    };
-    if draws || !steady && scenario.protocol.builtin().is_none() {
-        let shown = report.leader().map(|it| Leader { id: scenario.ids[it.index], ..it });
-        leader = shown.unwrap_or(leader);
-    }
-    let outputs = report.nodes.iter().enumerate().find_map(|(node, &shown)| {
-        NodeOutputs::knowing(leader.id, node == leader.index).difference(node, shown)
-    });
-    let count = (steady && messages != model.messages).then(|| Difference {
-        node: None,
-        ..Difference::new(0, "messages", model.messages, messages)
-    });
-    report.mismatch = outputs.or(count).map(|difference| Mismatch { clock: clocks, difference });
-    report.bits = (steady && report.passed()).then_some(model.bits);
-    Ok(report)
 }
 
 impl Serialize for Report {

@@ -1,7 +1,7 @@
 //! The node's Verilog, compiled once and then run as many times as there are nodes.
 
 use itertools::Itertools;
-use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Image, Inputs as Optional, node_design};
+use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Image, OptionalInputs, node_design};
 
 use super::pins::{INPUT_PORTS, Inputs, OUTPUT_PORTS, Outputs};
 use crate::tools::{ToolError, Verilog, ice40};
@@ -15,7 +15,7 @@ const RAM: &str = "node.ram";
 pub struct Simulator {
     library: Library,
     width: IdWidth,
-    optional: Optional,
+    optional: OptionalInputs,
     /// What to put in the RAM at run time, unless the build has it there already.
     image: Option<Vec<u64>>,
 }
@@ -34,13 +34,13 @@ impl Simulator {
 
     /// A variant of [`Simulator::blank_verilog`], with `words` to put in its RAM.
     pub fn from_verilog(text: &str, width: IdWidth, words: &[u16]) -> Result<Self, ToolError> {
-        Self::loading(text, width, Optional::default(), words)
+        Self::loading(text, width, OptionalInputs::default(), words)
     }
 
     fn loading(
         text: &str,
         width: IdWidth,
-        optional: Optional,
+        optional: OptionalInputs,
         words: &[u16],
     ) -> Result<Self, ToolError> {
         let options = Options::default().public(NODE, "ram").effort(Effort::FastRun);
@@ -71,10 +71,14 @@ impl Simulator {
 
     /// A variant of the netlist from [`Simulator::synthesize`].
     pub fn from_gates(gates: &Verilog, width: IdWidth) -> Result<Self, ToolError> {
-        Self::preloaded(gates, width, Optional::default())
+        Self::preloaded(gates, width, OptionalInputs::default())
     }
 
-    fn preloaded(gates: &Verilog, width: IdWidth, optional: Optional) -> Result<Self, ToolError> {
+    fn preloaded(
+        gates: &Verilog,
+        width: IdWidth,
+        optional: OptionalInputs,
+    ) -> Result<Self, ToolError> {
         Ok(Self {
             optional,
             library: verilator::compile(
@@ -111,7 +115,7 @@ impl Simulator {
 }
 
 /// Gathers the node's one-bit ports into two words, which are far quicker to set and to read.
-fn in_socket(node: Verilog, width: IdWidth, optional: Optional) -> Verilog {
+fn in_socket(node: Verilog, width: IdWidth, optional: OptionalInputs) -> Verilog {
     let connect = |bus: &str, ports: &[&str]| {
         ports.iter().zip(0..).map(|(port, bit)| format!(".{port}({bus}[{bit}])")).join(", ")
     };

@@ -1,40 +1,25 @@
-//! Calls: to the node's own operations, and to functions, which are inlined.
+//! Calls. A function is inlined at each.
 
 use std::sync::Arc;
 
 use syn::spanned::Spanned;
 use syn::{Expr, FnArg, Pat};
 
+use super::operation::OPERATIONS;
 use super::place::Place;
 use super::{Exit, Frame, Lowering};
+use crate::Operand;
 use crate::error::{Result, unknown};
 use crate::items::Function;
 use crate::syntax::Defined;
 use crate::types::{Type, Value};
-use crate::{Inlet, Note, Operand, Step};
-
-/// What the node itself can do, with the parameters of each.
-const OPERATIONS: [(&str, &[&str]); 12] = [
-    ("send", &["port", "message"]),
-    ("receive", &["port"]),
-    ("receive_either", &[]),
-    ("announce", &["leader"]),
-    ("random", &[]),
-    ("ring_size", &[]),
-    ("next_stage", &[]),
-    ("enter_stage", &["stage"]),
-    ("defeated", &[]),
-    ("other", &["port"]),
-    ("wrapping_add", &["a", "b"]),
-    ("wrapping_sub", &["a", "b"]),
-];
 
 /// The calls that give a signed number below zero in Rust.
 const SUBTRACTIONS: [&str; 3] = ["wrapping_sub", "saturating_sub", "checked_sub"];
 
 /// An argument. That before the dot of a method has been found already, to learn its type.
-struct Argument<'e> {
-    written: &'e Expr,
+pub(super) struct Argument<'e> {
+    pub written: &'e Expr,
     found: Option<Place>,
 }
 
@@ -162,64 +147,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn operation(&mut self, name: &str, arguments: &[Argument]) -> Result<Value> {
-        let message = self.items.message();
-        let mut scalar = |index: usize, ty: Type| {
-            let value = self.value_of(&arguments[index])?;
-            Ok(self.expect(value, &ty, arguments[index].written)?[0])
-        };
-        let (step, value) = match name {
-            "send" => {
-                let (port, value) = (scalar(0, Type::Port)?, self.value_of(&arguments[1])?);
-                if *message == Type::Word && matches!(value.ty, Type::Data(_) | Type::Tuple(_)) {
-                    let reason = format!("to send a `{0}`, add `type Message = {0};`", value.ty);
-                    return self.refuse(arguments[1].written, reason);
-                }
-                let words = self.expect(value, message, arguments[1].written)?;
-                (Step::Send { port, words }, Value::UNIT)
-            }
-            "receive" | "receive_either" => {
-                let port = (name == "receive").then(|| scalar(0, Type::Port)).transpose()?;
-                let words: Vec<_> = (0..message.words()).map(|_| self.variable()).collect();
-                let operands = words.iter().copied().map(Operand::Variable).collect();
-                let mut value = Value { ty: message.clone(), words: operands };
-                let from = match port {
-                    Some(port) => Inlet::Port(port),
-                    None => {
-                        let port = self.variable();
-                        value.ty = Type::Tuple(vec![Type::Port, value.ty]);
-                        value.words.insert(0, Operand::Variable(port));
-                        Inlet::Either(port)
-                    }
-                };
-                (Step::Receive { from, words }, value)
-            }
-            "announce" => (Step::Announce { leader: scalar(0, Type::Word)? }, Value::NEVER),
-            "enter_stage" => (Step::Note(Note::EnterStage(scalar(0, Type::Word)?)), Value::UNIT),
-            "next_stage" => (Step::Note(Note::NextStage), Value::UNIT),
-            "defeated" => (Step::Note(Note::Defeated), Value::UNIT),
-            "random" => {
-                let to = self.variable();
-                (Step::Draw { to }, Value::scalar(Type::Word, Operand::Variable(to)))
-            }
-            "ring_size" => return Ok(Value::scalar(Type::Word, Operand::RingSize)),
-            "other" => {
-                let port = scalar(0, Type::Port)?;
-                return Ok(Value::scalar(Type::Port, self.opposite(port)));
-            }
-            "wrapping_add" | "wrapping_sub" => {
-                let (a, b) = (scalar(0, Type::Word)?, scalar(1, Type::Word)?);
-                let word =
-                    if name == "wrapping_add" { self.sum(a, b) } else { self.difference(a, b) };
-                return Ok(Value::scalar(Type::Word, word));
-            }
-            _ => unreachable!("`{name}` is not in the list of operations"),
-        };
-        self.emit(step);
-        Ok(value)
-    }
-
-    fn value_of(&mut self, argument: &Argument) -> Result<Value> {
+    pub(super) fn value_of(&mut self, argument: &Argument) -> Result<Value> {
         match &argument.found {
             Some(place) => Ok(self.read(place.clone())),
             None => self.expression(argument.written),

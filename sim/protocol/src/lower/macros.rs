@@ -1,4 +1,4 @@
-//! Macros: assertions, panics, `matches!` and `println!`.
+//! Macros: assertions, panics and `matches!`.
 
 use syn::Expr;
 use syn::parse::{ParseStream, Parser};
@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::items::meaningful_attribute;
 use crate::syntax::path_text;
 use crate::types::Value;
-use crate::{MAX_PRINT_WORDS, Note, Print, Step, Test, parse};
+use crate::{Step, Test, parse};
 
 impl Lowering<'_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Result<Value> {
@@ -81,86 +81,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Every value is shown in full, so a width or any other option of its `{}` is ignored.
-    fn print(&mut self, call: &syn::Macro) -> Result<Value> {
-        let arguments = self.expressions_in(call)?;
-        let format = match arguments.first() {
-            None => return Ok(Value::UNIT),
-            Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. })) => format,
-            Some(other) => return self.refuse(other, "start with a string: `println!(\"{}\", x)`"),
-        };
-        let mut values = Vec::new();
-        for argument in &arguments[1..] {
-            values.push(match argument {
-                Expr::Assign(named) if let Expr::Path(name) = &*named.left => {
-                    (path_text(&name.path), self.printed(&named.right)?)
-                }
-                _ => (values.len().to_string(), self.printed(argument)?),
-            });
-        }
-        let (text, mut print, mut next) = (format.value(), Print::default(), 0..);
-        let mut rest = text.as_str();
-        while let Some(brace) = rest.find(['{', '}']) {
-            print.end += &rest[..brace];
-            rest = &rest[brace..];
-            if rest.starts_with("{{") || rest.starts_with("}}") {
-                print.end += &rest[..1];
-                rest = &rest[2..];
-                continue;
-            }
-            let Some((hole, after)) = rest.strip_prefix('{').and_then(|it| it.split_once('}'))
-            else {
-                return self
-                    .refuse(format, "a brace in this string has no partner; write it twice");
-            };
-            rest = after;
-            let name = match hole.split(':').next().unwrap_or_default().trim() {
-                "" => next.next().unwrap_or(0).to_string(),
-                name => name.to_owned(),
-            };
-            let shown = match values.iter().find(|(given, _)| *given == name) {
-                Some((_, shown)) => shown.clone(),
-                None if let Ok(mut name) = syn::parse_str::<syn::Ident>(&name) => {
-                    name.set_span(format.span());
-                    let path = syn::ExprPath { attrs: Vec::new(), qself: None, path: name.into() };
-                    self.printed(&Expr::Path(path))?
-                }
-                None => return self.refuse(format, "this string has a `{}` with no value for it"),
-            };
-            match shown {
-                Printed::Text(text) => print.end += &text,
-                Printed::Value(Value { ty, words }) => {
-                    if !print.words.is_empty() && print.words.len() + words.len() > MAX_PRINT_WORDS
-                    {
-                        let end = std::mem::take(&mut print.end);
-                        self.emit_print(std::mem::replace(
-                            &mut print,
-                            Print { end, ..Print::default() },
-                        ));
-                    }
-                    print.values.push((std::mem::take(&mut print.end), ty));
-                    print.words.extend(words.into_iter().take(MAX_PRINT_WORDS));
-                }
-            }
-        }
-        print.end += rest;
-        self.emit_print(print);
-        Ok(Value::UNIT)
-    }
-
-    fn printed(&mut self, expr: &Expr) -> Result<Printed> {
-        Ok(match expr {
-            Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Printed::Text(text.value()),
-            _ => Printed::Value(self.expression(expr)?),
-        })
-    }
-
-    fn emit_print(&mut self, print: Print) {
-        self.emit(Step::Note(Note::Print(self.prints.len())));
-        self.prints.push(print);
-    }
-
-    fn expressions_in(&self, call: &syn::Macro) -> Result<Vec<Expr>> {
+    pub(super) fn expressions_in(&self, call: &syn::Macro) -> Result<Vec<Expr>> {
         let list = Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         let arguments: Vec<_> = self.macro_arguments(call, list)?.into_iter().collect();
         arguments.iter().try_for_each(|expr| self.refuse_attributes(expr))?;
@@ -177,10 +98,4 @@ impl Lowering<'_> {
         call.parse_body_with(parser)
             .map_err(|error| parse::syntax_error(&self.frame.source, &error))
     }
-}
-
-#[derive(Clone)]
-enum Printed {
-    Text(String),
-    Value(Value),
 }

@@ -11,8 +11,10 @@ mod data;
 mod expression;
 mod loops;
 mod macros;
+mod operation;
 mod pattern;
 mod place;
+mod print;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};

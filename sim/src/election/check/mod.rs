@@ -36,7 +36,7 @@ pub use self::finding::{Demands, Finding, Winner};
 use super::{ElectionError, Protocol};
 
 /// The largest ring that [`check`] takes.
-pub const MAX_CHECK_NODES: usize = 10;
+const MAX_CHECK_NODES: usize = 10;
 /// With ties there are far more orders of IDs.
 const MAX_RANKED_NODES: usize = 8;
 /// Up to this size the search also varies the initiators, and swaps and reorders where allowed.

@@ -1,7 +1,9 @@
 //! The node's logic as a kernel, with a node in each lane. Its RAM is left outside.
 
 use itertools::{Itertools, izip};
-use ringsmith_hdl::election::{DEFAULT_NAME, IdWidth, Image, Inputs, RAM_WORDS, node_design};
+use ringsmith_hdl::election::{
+    DEFAULT_NAME, IdWidth, Image, OptionalInputs, RAM_WORDS, node_design,
+};
 
 use super::signals::{Bus, LANES};
 use crate::campaign::kernel::{Compiled, GENERATOR, Program, Slot, Width};
@@ -54,7 +56,7 @@ pub(super) struct Logic {
 
 impl Logic {
     /// Has Yosys turn the node's Verilog into gates, and compiles them.
-    pub fn new(optional: Inputs, width: IdWidth) -> Result<Self, GatesError> {
+    pub fn new(optional: OptionalInputs, width: IdWidth) -> Result<Self, GatesError> {
         let Block { circuit, .. } = Block::read(&without_ram(optional, width), &Roles::default())?;
         assert!(circuit.undefined.is_empty(), "the node has no undefined values");
         let input = |name: &str| circuit.inputs.get(name).cloned().unwrap_or_default();
@@ -206,7 +208,7 @@ const RAM_OUTPUTS: [&str; 5] = [
 ];
 
 /// The node of `gen`, with ports where its RAM was. As gates, that would be most of the work.
-fn without_ram(optional: Inputs, width: IdWidth) -> Verilog {
+fn without_ram(optional: OptionalInputs, width: IdWidth) -> Verilog {
     let mut design = node_design(&Image::blank(optional), width, DEFAULT_NAME);
     let node = design.modules.last_mut().expect("the node is the top");
     let ram = node.rams.remove(0);

@@ -1,9 +1,7 @@
 //! What the upsets of one flip-flop did, and how sure that is.
 
+use ringsmith_sim::statistics::{NORMAL_QUANTILE as Z, student_quantile};
 use serde::{Deserialize, Serialize};
-
-/// The normal quantile of a two-sided 95% interval.
-const Z: f64 = 1.959_964;
 
 /// The counts of one flip-flop's upsets. They add up to the same total in any order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +70,7 @@ impl Exposure {
         let (n, sum) = (self.rejoined as f64, self.clocks as f64);
         let reach = (self.rejoined > 1).then(|| {
             let variance = (self.squares as f64 - sum * sum / n).max(0.0) / (n - 1.0);
-            student(self.rejoined - 1) * (variance / n).sqrt()
+            student_quantile(self.rejoined - 1) * (variance / n).sqrt()
         });
         let mean = sum / n;
         let low = reach.map_or(1.0, |reach| (mean - reach).max(1.0));
@@ -84,16 +82,6 @@ impl Exposure {
 fn estimate(value: f64, low: f64, high: Option<f64>) -> Estimate {
     let round = |number: f64| (number.max(0.0) * 1e6).round() / 1e6;
     Estimate { value: round(value), low: round(low), high: high.map(round) }
-}
-
-/// The 97.5% quantile of Student's t: exact for a few degrees of freedom, and then as a series.
-fn student(freedom: u64) -> f64 {
-    let inverse = 1.0 / freedom as f64;
-    match freedom {
-        1 => 12.706,
-        2 => 4.303,
-        _ => Z + inverse * (2.3723 + inverse * (2.8225 + inverse * (2.5558 + inverse * 1.5895))),
-    }
 }
 
 #[cfg(test)]

@@ -6,4 +6,4 @@ mod session;
 
 #[cfg(not(target_family = "wasm"))]
 pub use self::screen::{LiveError, run};
-pub use self::session::{MAX_LIVE_NODES, NodeView, Session};
+pub use self::session::{NodeView, Session};

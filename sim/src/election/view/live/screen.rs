@@ -93,8 +93,7 @@ impl View<'_> {
 
         let room = height.saturating_sub(lines.len() + KEYS.len() + 1);
         let rows = n.min((room * 2 / 3).max(1));
-        let (Action::Wake(focus) | Action::Take { node: focus, .. }) =
-            chosen.unwrap_or(Action::Wake(0));
+        let focus = chosen.map_or(0, Action::node);
         let first = focus.saturating_sub(rows / 2).min(n - rows);
         lines.extend(self.nodes(first..first + rows, chosen).to_string().lines().map(String::from));
 

@@ -6,7 +6,7 @@ use crate::election::{Action, ElectionError, Event, Failure, Leader, Network, Pa
 use crate::election::{Role, Scenario, Waiting};
 
 /// The largest ring that can be moved by hand.
-pub const MAX_LIVE_NODES: usize = 256;
+const MAX_LIVE_NODES: usize = 256;
 /// Every change replays the run from its start, so the run is kept this short.
 const MAX_ACTIONS: usize = 100_000;
 const MAX_EVENTS: usize = 1_000_000;
@@ -29,12 +29,13 @@ pub struct Session {
     scenario: Scenario,
     /// What [`Self::step`] does next, last first: the scenario's own run, or what was taken back.
     ahead: Vec<Action>,
-    now: Standing,
+    now: Snapshot,
 }
 
 #[derive(Clone, Debug)]
-struct Standing {
+struct Snapshot {
     nodes: Vec<NodeView>,
+    choices: Vec<Action>,
     events: Vec<(u64, Event)>,
     messages: u64,
     ending: Option<Result<Leader, Failure>>,
@@ -50,7 +51,7 @@ impl Session {
         )?;
         let ahead = actions_of(&scenario)?.into_iter().rev().collect();
         let scenario = Scenario { schedule: Vec::new(), ..scenario };
-        Ok(Self { now: Standing::after(&scenario)?, scenario, ahead })
+        Ok(Self { now: Snapshot::after(&scenario)?, scenario, ahead })
     }
 
     /// The run so far. A replay does these actions first, and then goes on with seeded delays.
@@ -80,30 +81,14 @@ impl Session {
 
     /// Everything that can happen next, node by node. A node that is done has nothing to choose.
     pub fn choices(&self) -> Vec<Action> {
-        let mut choices = Vec::new();
-        for (node, NodeView { waiting, inboxes, .. }) in self.nodes().iter().enumerate() {
-            let has_mail = inboxes.iter().any(|inbox| !inbox.is_empty());
-            match waiting {
-                Waiting::Asleep if has_mail || self.scenario.initiators.contains(&node) => {
-                    choices.push(Action::Wake(node));
-                }
-                Waiting::Done(_) => continue,
-                _ => {}
-            }
-            for port in Port::BOTH.into_iter().filter(|&port| waiting.accepts(port)) {
-                let within_reach = if self.scenario.reorder { usize::MAX } else { 1 };
-                let packets = 0..inboxes[port as usize].len().min(within_reach);
-                choices.extend(packets.map(|overtakes| Action::Take { node, port, overtakes }));
-            }
-        }
-        choices
+        self.now.choices.clone()
     }
 
     /// Does one of the [`choices`](Self::choices). After an error, nothing has changed.
     pub fn act(&mut self, action: Action) -> Result<(), ElectionError> {
         self.scenario.schedule.push(action);
         self.now =
-            Standing::after(&self.scenario).inspect_err(|_| _ = self.scenario.schedule.pop())?;
+            Snapshot::after(&self.scenario).inspect_err(|_| _ = self.scenario.schedule.pop())?;
         if self.ahead.pop() != Some(action) {
             self.ahead.clear();
         }
@@ -123,18 +108,17 @@ impl Session {
     pub fn back(&mut self, actions: usize) -> bool {
         let done = self.scenario.schedule.len();
         self.ahead.extend(self.scenario.schedule.drain(done.saturating_sub(actions)..).rev());
-        self.now = Standing::after(&self.scenario).expect("the run has been here before");
+        self.now = Snapshot::after(&self.scenario).expect("the run has been here before");
         done > 0
     }
 }
 
-impl Standing {
+impl Snapshot {
     fn after(scenario: &Scenario) -> Result<Self, ElectionError> {
         let (mut network, mut events) = (Network::new(scenario)?, Vec::new());
         for (index, &action) in scenario.schedule.iter().enumerate() {
-            let reorders = matches!(action, Action::Take { overtakes: 1.., .. });
             let see = |event| events.push((index as u64, event));
-            if reorders && !scenario.reorder || !network.act(action, see)? {
+            if !network.act(action, see)? {
                 return Err(ElectionError::Schedule(index));
             }
         }
@@ -150,6 +134,7 @@ impl Standing {
         let is_over = network.is_at_rest() || matches!(report.leader, Err(Failure::Panics { .. }));
         Ok(Self {
             nodes: (0..scenario.ids.len()).map(view).collect(),
+            choices: (0..scenario.ids.len()).flat_map(|node| network.actions(node)).collect(),
             events,
             messages: report.messages,
             ending: is_over.then_some(report.leader),

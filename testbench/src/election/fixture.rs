@@ -7,7 +7,7 @@ use super::sniffer::Sniffer;
 use super::timing::Oscillator;
 use super::{NodeOutputs, Sight};
 
-pub(super) struct Station {
+pub(super) struct Fixture {
     pub oscillator: Oscillator,
     pub is_initiator: bool,
     /// For each port, the node and port whose wires it reads.
@@ -31,7 +31,7 @@ pub(super) struct Station {
     pub was_hit: bool,
 }
 
-impl Station {
+impl Fixture {
     pub fn new(oscillator: Oscillator, is_initiator: bool, facing: [(usize, Port); 2]) -> Self {
         Self {
             oscillator,
