@@ -47,7 +47,13 @@ pub fn run(bench: &Bench) {
         let target = format!("SPIN's {spin:.1} s");
         bench.target(format!("`{command}`"), format!("{seconds:.2} s"), &target, seconds <= spin);
     }
-    for design in ["stages -n 9", "stages -n 10", "hirschberg-sinclair -n 7"] {
+    for design in [
+        "stages -n 10",
+        "le-lann -n 10",
+        "stages-tracking -n 10",
+        "alternate-unoriented -n 10",
+        "hirschberg-sinclair -n 9",
+    ] {
         let seconds = bench.once(&format!("check {design} --jobs 1")).seconds;
         bench.figure(format!("`check {design}`, one core"), format!("{seconds:.2} s"));
     }
