@@ -68,17 +68,22 @@ pub struct Ring {
 impl Ring {
     /// A ring of `nodes` nodes that all run `image`.
     pub fn new(image: &Image, width: IdWidth, nodes: usize) -> Result<Self, Error> {
-        let (what, most) = match width {
-            IdWidth::Eight => {
-                ("the number of nodes with 8-bit IDs", 256 - usize::from(image.inputs().ring_size))
-            }
-            IdWidth::Sixteen => ("the number of nodes in hardware", MAX_NODES),
+        let most = Self::most_nodes(image, width);
+        let what = match width {
+            IdWidth::Eight => "the number of nodes with 8-bit IDs",
+            IdWidth::Sixteen => "the number of nodes in hardware",
         };
         if !(2..=most).contains(&nodes) {
             return Err(Error::OutOfRange { what, given: nodes, least: 2, most });
         }
         let deadline = default_deadline(nodes, width);
         Ok(Self { image: image.clone(), width, swapped: vec![false; nodes], deadline })
+    }
+
+    /// The largest ring at this width. A word must tell its nodes apart, and hold its size if the
+    /// program reads that.
+    pub fn most_nodes(image: &Image, width: IdWidth) -> usize {
+        MAX_NODES.min((1 << width.bits()) - usize::from(image.inputs().ring_size))
     }
 
     /// Wires the nodes for which `is_swapped` holds the other way round.

@@ -25,9 +25,10 @@ pub fn verilog(args: &Args) -> Result<(&str, String)> {
         }
         None => (args.design.size_or_default()?, 0),
     };
-    let is_large = nodes + usize::from(protocol.program().reads_ring_size()) > 256;
+    let image = compile(protocol.program())?;
+    let is_large = nodes > Ring::most_nodes(&image, IdWidth::Eight);
     let width = IdWidth::choose(args.hardware.id_bits.or(is_large.then_some(16)), largest_id)?;
-    let mut ring = Ring::new(&compile(protocol.program())?, width, nodes)?;
+    let mut ring = Ring::new(&image, width, nodes)?;
     if let Some(deadline) = args.election.deadline {
         ring = ring.with_deadline(deadline);
     }
