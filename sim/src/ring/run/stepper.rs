@@ -23,8 +23,9 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
     let [mut advance, mut observe] =
         [&program.advance, &program.observe].map(|pass| Evaluator::<WORDS>::new(pass, ring.n()));
 
-    let mut memory = memory_of(run, program);
-    observe.run(&mut memory);
+    let mut store = Vec::new();
+    let memory = memory_of(run, program, &mut store);
+    observe.run(memory);
     batch.start.copy_from_slice(&memory[..frame_words]);
     let (judge, counted) = (Judge::new(ring.legality()), program.counted().start * words);
     let mut tally = run.tally;
@@ -34,9 +35,7 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
     let mut given = scenario.schedule.iter().skip(tally.steps as usize);
     let may_burst = given.len() == 0 && burst::suits(&scenario);
     let done = match run.compiled.as_deref().filter(|_| may_burst) {
-        Some(compiled) => {
-            burst::take(compiled, &scenario, &mut memory, &mut tally, &mut random, batch)
-        }
+        Some(compiled) => burst::take(compiled, &scenario, memory, &mut tally, &mut random, batch),
         None => 0,
     };
 
@@ -56,14 +55,14 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
             break;
         }
         let candidates = Candidates { cells: &all.words()[..words], enabled, behind };
-        chooser.choose(given.next(), &candidates, &memory, &mut run.requests, &mut random, input);
+        chooser.choose(given.next(), &candidates, memory, &mut run.requests, &mut random, input);
 
         copy::<WORDS>(&mut memory[program.input.start * words..][..input_words], input);
         if let Some(compiled) = &run.compiled {
-            compiled.step(&mut memory);
+            compiled.step(memory);
         } else {
-            advance.run(&mut memory);
-            observe.run(&mut memory);
+            advance.run(memory);
+            observe.run(memory);
         }
         copy::<WORDS>(frame, &memory[..frame_words]);
         if let Some(grants) = &grants {
@@ -76,10 +75,14 @@ fn fill_by<const WORDS: usize>(run: &mut Run, batch: &mut Batch) {
 }
 
 /// The program's memory, with the run's state and the marks on the ring's ends.
-fn memory_of(run: &Run, program: &StepProgram) -> Vec<u64> {
+fn memory_of<'a>(run: &Run, program: &StepProgram, store: &'a mut Vec<u64>) -> &'a mut [u64] {
+    // Vector instructions are slower across the end of a line of the cache.
+    const LINE_BYTES: usize = 64;
     let words = run.ring().plane_words();
     let size = if run.compiled.is_some() { program.memory_words() } else { program.planes * words };
-    let mut memory = vec![0; size];
+    store.resize(size + LINE_BYTES / 8, 0);
+    let start = store.as_ptr().addr().wrapping_neg() % LINE_BYTES / 8;
+    let memory = &mut store[start..][..size];
     memory[..run.state.words.len()].copy_from_slice(&run.state.words);
     flip(&mut memory[program.ends[0] * words..], 0);
     flip(&mut memory[program.ends[1] * words..], program.n - 1);
