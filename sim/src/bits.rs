@@ -29,16 +29,3 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
         lowest
     })
 }
-
-/// An amount of memory, which prints as people say it, such as `1.50 GiB`.
-#[derive(Clone, Copy, Debug)]
-pub struct HumanBytes(pub u64);
-
-impl std::fmt::Display for HumanBytes {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let power = self.0.max(1).ilog(1024);
-        let unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power as usize];
-        let decimals = if power == 0 { 0 } else { 2 };
-        write!(out, "{:.decimals$} {unit}", self.0 as f64 / 1024_f64.powi(power as i32))
-    }
-}

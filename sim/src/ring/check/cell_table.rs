@@ -154,8 +154,17 @@ impl CellTables {
 
     /// The entry of `cell` for its own value and the classes of its neighbours' values.
     pub fn entry(&self, cell: usize, left: Class, own: Value, right: Class) -> Entry {
-        let table = usize::from(cell > 0) + usize::from(cell + 1 == self.values.len());
+        self.entries[self.table_of(cell)][self.row(left, own, right)]
+    }
+
+    /// Cells with the same number follow the same table.
+    pub fn table_of(&self, cell: usize) -> usize {
+        usize::from(cell > 0) + usize::from(cell + 1 == self.values.len())
+    }
+
+    /// Where a neighbourhood stands in a table.
+    pub fn row(&self, left: Class, own: Value, right: Class) -> usize {
         let neighbours = usize::from(left) * self.as_right.len() + usize::from(right);
-        self.entries[table][neighbours * self.codes.len() + usize::from(own)]
+        neighbours * self.codes.len() + usize::from(own)
     }
 }

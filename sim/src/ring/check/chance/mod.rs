@@ -25,7 +25,6 @@ use self::process::Process;
 use self::witness::Path;
 use super::{CheckError, DEFAULT_MEMORY, Finding, Measure, Verdict};
 use crate::progress::{self, Progress};
-use crate::ring::protect::majority;
 use crate::ring::{RingModel, Scheduler, State};
 
 /// The largest relative error with which an expected time is given.
@@ -145,12 +144,7 @@ pub fn search(
         None if is_close => (estimate.worst(), estimate.steps[estimate.worst()], estimate.error),
         None => return Err(CheckError::Imprecise { ring: ring.to_string() }),
     };
-    let start = request.start.map(|start| match whole.is_protected() {
-        true => ring.state_from_fn(|cell, plane| {
-            majority(std::array::from_fn(|copy| start.bit(cell, copy * ring.planes() + plane)))
-        }),
-        false => start.clone(),
-    });
+    let start = request.start.map(|start| whole.votes(start));
     let steps_from = |point| estimate.steps[orbits.of(point)];
     let expected = Expectation {
         steps,

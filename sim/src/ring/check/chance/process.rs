@@ -163,7 +163,7 @@ impl<'a> Process<'a> {
 
     /// Cells with the same number follow the same table.
     pub fn table_of(&self, cell: usize) -> usize {
-        usize::from(cell > 0) + usize::from(cell + 1 == self.n())
+        self.falls[0].table_of(cell)
     }
 
     /// The classes under which a cell's tables know its neighbours.
@@ -174,8 +174,7 @@ impl<'a> Process<'a> {
 
     pub fn local(&self, cell: usize, [left, own, right]: [Value; 3]) -> Local {
         let (left, right) = self.classes(left, right);
-        let neighbours = usize::from(left) * self.falls[0].as_right.len() + usize::from(right);
-        self.locals[self.table_of(cell)][neighbours * self.radix + usize::from(own)]
+        self.locals[self.table_of(cell)][self.falls[0].row(left, own, right)]
     }
 
     /// Whether the two cells would do the same in every neighbourhood.
