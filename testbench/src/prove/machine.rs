@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::izip;
 
 use super::Stop;
-use super::set::{Point, Renaming, Set, Space, Variable};
+use super::set::{Direction, Point, Renaming, Set, Space, Variable};
 use super::subject::Subject;
 use super::variables::{StateVariables, Time, Variables};
 
@@ -41,7 +41,6 @@ pub(super) struct Machine {
     /// Every clock: a state, the inputs, and the state that follows.
     pub clocks: Set,
     state: StateVariables,
-    all_now: Set,
     all_next: Set,
     all_inputs: Set,
     all_coins: Set,
@@ -55,8 +54,6 @@ pub(super) struct Moves {
     pub labelled: Set,
     /// The same without the inputs.
     pairs: Set,
-    /// `pairs` with the two states swapped.
-    reversed: Set,
 }
 
 impl Machine {
@@ -91,7 +88,6 @@ impl Machine {
             all_coins: space.all(coins.iter().map(|coin| coin.high.clone())),
             power_on: space.all(initial),
             clocks: space.all(updates),
-            all_now: space.all(state.at(Time::Now).map(|it| it.high.clone())),
             all_next: space.all(state.at(Time::Next).map(|it| it.high.clone())),
             all_inputs: space
                 .all(inputs.iter().chain(&coins).chain(&ticks).map(|input| input.high.clone())),
@@ -111,8 +107,7 @@ impl Machine {
     }
 
     pub fn moves(&self, labelled: Set) -> Moves {
-        let pairs = self.for_some_input(&labelled);
-        Moves { reversed: self.swapped(&pairs), pairs, labelled }
+        Moves { pairs: self.for_some_input(&labelled), labelled }
     }
 
     pub fn for_some_input(&self, set: &Set) -> Set {
@@ -136,12 +131,12 @@ impl Machine {
 
     /// The states from which one of `moves` leads into `states`.
     pub fn before(&self, moves: &Moves, states: &Set) -> Set {
-        self.swapped(&states.joined(&moves.reversed, &self.all_now))
+        states.image(&moves.pairs, Direction::Backward)
     }
 
     /// The states to which one of `moves` leads from `states`.
     pub fn after(&self, moves: &Moves, states: &Set) -> Set {
-        self.swapped(&states.joined(&moves.pairs, &self.all_now))
+        states.image(&moves.pairs, Direction::Forward)
     }
 
     /// The flip-flops at `point`.

@@ -27,15 +27,6 @@ pub(super) enum Time {
     Next,
 }
 
-impl Time {
-    /// An image forgets the state before the step. With the other one above it, no node is made
-    /// that the forgetting would have to merge again.
-    fn variables(space: &Rc<Space>) -> [Variable; 2] {
-        let next = space.variable();
-        [space.variable(), next]
-    }
-}
-
 /// The variables of the flip-flops, from the top of the diagram down.
 pub(super) struct StateVariables(Vec<Spelling>);
 
@@ -69,7 +60,7 @@ impl Variables {
                 let plane = bit.place.map(|(_, plane)| plane);
                 let plane = plane.filter(|&plane| compared.contains(&(plane..plane + 1)));
                 let base = plane.and_then(|plane| latest_in_plane.insert(plane, flip_flop));
-                state.push(Spelling { flip_flop, variables: Time::variables(space), base });
+                state.push(Spelling { flip_flop, variables: space.pair(), base });
             }
         }
         let [mut inputs, ticks] = [ports, ticks].map(|list| {

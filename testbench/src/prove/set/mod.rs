@@ -1,6 +1,8 @@
 //! Sets of states and of steps, as binary decision diagrams. All use of OxiDD is here.
 
-use std::cell::Cell;
+mod image;
+
+use std::cell::{Cell, RefCell};
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,6 +20,7 @@ use oxidd::{
 
 use ringsmith_sim::progress;
 
+pub use self::image::Direction;
 use super::{Limits, Stop};
 use crate::gates::{Gate, Graph, Wire};
 
@@ -39,6 +42,8 @@ pub(crate) struct Space {
     manager: BCDDManagerRef,
     abandoned: Arc<AtomicBool>,
     live_nodes: Cell<usize>,
+    /// For each variable of a [`Self::pair`], the first of the two.
+    pairs: RefCell<Vec<Option<u32>>>,
 }
 
 impl Space {
@@ -58,7 +63,8 @@ impl Space {
         let inner = manager.clone();
         manager.workers().set_split_depth(Some(0));
         manager.workers().install(move || {
-            work(Rc::new(Self { manager: inner, abandoned, live_nodes: Cell::new(0) }))
+            let (live_nodes, pairs) = Default::default();
+            work(Rc::new(Self { manager: inner, abandoned, live_nodes, pairs }))
         })
     }
 
@@ -116,7 +122,15 @@ impl Space {
             let number = manager.add_vars(1).start;
             (number, Diagram::var(manager, number))
         });
+        self.pairs.borrow_mut().push(None);
         Variable { number, high: self.make(|| Ok(diagram)) }
+    }
+
+    /// Adds the variables of one bit before a step and after it, as [`Set::image`] takes them.
+    pub fn pair(self: &Rc<Self>) -> [Variable; 2] {
+        let pair = [(); 2].map(|()| self.variable());
+        self.pairs.borrow_mut()[pair[0].number as usize..].fill(Some(pair[0].number));
+        pair
     }
 
     /// The set of everything, or the empty set.
@@ -273,6 +287,14 @@ impl Set {
         })
     }
 
+    /// The states that `steps` lead to from these, or that lead to these. A state is in the first
+    /// variable of each [`Space::pair`], and a step is in both.
+    pub fn image(&self, steps: &Self, direction: Direction) -> Self {
+        self.space.tidy();
+        let pairs = self.space.pairs.borrow();
+        self.space.make(|| Ok(image::image(self.diagram()?, steps.diagram()?, direction, &pairs)))
+    }
+
     pub fn renamed(&self, renaming: &Renaming) -> Self {
         self.space.tidy();
         self.space.make(|| Ok(self.diagram()?.substitute(&renaming.0)))
@@ -322,3 +344,49 @@ macro_rules! operator {
 operator!(BitAnd, bitand, and);
 operator!(BitOr, bitor, or);
 operator!(BitXor, bitxor, xor);
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    /// A few terms of a few literals each, so that most variables are skipped on most paths.
+    fn random_set(space: &Rc<Space>, variables: &[&Variable], random: &mut impl Rng) -> Set {
+        let mut set = space.constant(random.random());
+        for _ in 0..random.random_range(0..6) {
+            let mut term = space.constant(true);
+            for variable in variables {
+                if random.random_bool(0.3) {
+                    term = term & &variable.high.clone().inverted_if(random.random());
+                }
+            }
+            set = set ^ &term;
+        }
+        set
+    }
+
+    #[test]
+    fn an_image_is_what_the_librarys_own_operations_give() {
+        Space::with(8, Limits::default(), Arc::default(), |space| {
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+            let (upper, input, lower) =
+                (space.pair(), space.variable(), [(); 3].map(|()| space.pair()));
+            let pairs = || [&upper].into_iter().chain(&lower);
+            let [now, next] = [0, 1].map(|time| space.all(pairs().map(|it| it[time].high.clone())));
+            let swap = Renaming::new(pairs().flat_map(|[a, b]| [(a, b), (b, a)])).unwrap();
+            let of_states: Vec<_> = pairs().map(|[now, _]| now).chain([&input]).collect();
+            let of_steps: Vec<_> = pairs().flatten().chain([&input]).collect();
+            for round in 0..2000 {
+                space.manager.workers().set_split_depth(Some(round % 2 * 4));
+                let [states, steps] =
+                    [&of_states, &of_steps].map(|it| random_set(&space, it, &mut random));
+                let after = states.joined(&steps, &now).renamed(&swap);
+                let before = states.renamed(&swap).joined(&steps, &next);
+                assert!(states.image(&steps, Direction::Forward).equals(&after).unwrap());
+                assert!(states.image(&steps, Direction::Backward).equals(&before).unwrap());
+            }
+        });
+    }
+}
