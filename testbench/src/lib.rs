@@ -1,5 +1,6 @@
 //! Co-simulation, campaigns and proofs of ring hardware against its reference model.
 
+mod bdd;
 pub mod campaign;
 pub mod cosim;
 pub mod election;
@@ -7,6 +8,7 @@ pub mod equiv;
 pub mod gates;
 pub mod hardware;
 pub mod invent;
+pub mod limits;
 mod pattern;
 pub mod prove;
 pub mod sat;

@@ -5,34 +5,23 @@
 //!
 //! ```
 //! use ringsmith_testbench::gates::Graph;
+//! use ringsmith_testbench::limits::Deadline;
 //! use ringsmith_testbench::sat::Solver;
 //!
-//! let (mut graph, mut solver) = (Graph::default(), Solver::new(None));
+//! let (mut graph, mut solver) = (Graph::default(), Solver::new(Deadline::NEVER));
 //! let (a, b) = (graph.input(), graph.input());
 //! let differ = graph.xor(a, b);
 //! let example = solver.solve(&graph, &[differ, a])?.expect("a is 1 and b is 0");
 //! assert!(!example.value(b));
 //! solver.add_clause(&graph, [b]);
 //! assert!(solver.solve(&graph, &[differ, a])?.is_none());
-//! # Ok::<(), ringsmith_testbench::sat::Stopped>(())
+//! # Ok::<(), ringsmith_testbench::limits::Stop>(())
 //! ```
-
-use std::time::Instant;
 
 use cadical_sys::{CaDiCal, Status, Terminator};
 use ringsmith_sim::gates::{Gate, Graph, Wire};
-use ringsmith_sim::progress;
 
-/// Why a question got no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stopped {
-    /// The deadline has passed.
-    #[error("the time limit was reached")]
-    Time,
-    /// Ctrl-C.
-    #[error("interrupted")]
-    Interrupted,
-}
+use crate::limits::{Deadline, Stop};
 
 /// CaDiCaL, with a variable for each gate that it has been shown. Every call must be given the
 /// same graph.
@@ -76,13 +65,12 @@ impl Assignment {
 
 impl Solver {
     /// A solver with no clauses, which gives up at `deadline` and on Ctrl-C.
-    pub fn new(deadline: Option<Instant>) -> Self {
+    pub fn new(deadline: Deadline) -> Self {
         Self::around(CaDiCal::new(), deadline)
     }
 
     /// Like [`Self::new`], for an engine that the caller has configured, say to write a proof.
-    pub fn around(mut engine: CaDiCal, deadline: Option<Instant>) -> Self {
-        let deadline = Deadline(deadline);
+    pub fn around(mut engine: CaDiCal, deadline: Deadline) -> Self {
         engine.connect_terminator(deadline);
         Self { engine, deadline, variables: Vec::new() }
     }
@@ -95,11 +83,7 @@ impl Solver {
 
     /// Inputs that satisfy every clause and make all of `assumed` high, if there are any. An input
     /// that nothing has reached is 0.
-    pub fn solve(
-        &mut self,
-        graph: &Graph,
-        assumed: &[Wire],
-    ) -> Result<Option<Assignment>, Stopped> {
+    pub fn solve(&mut self, graph: &Graph, assumed: &[Wire]) -> Result<Option<Assignment>, Stop> {
         let found = self.is_possible(graph, assumed)?;
         Ok(found.then(|| {
             Assignment::new(graph, |gate| match self.variables.get(gate) {
@@ -110,7 +94,7 @@ impl Solver {
     }
 
     /// Whether [`Self::solve`] would find inputs. This spares the pass over the whole graph.
-    pub fn is_possible(&mut self, graph: &Graph, assumed: &[Wire]) -> Result<bool, Stopped> {
+    pub fn is_possible(&mut self, graph: &Graph, assumed: &[Wire]) -> Result<bool, Stop> {
         if let Some(stopped) = self.deadline.reached() {
             return Err(stopped);
         }
@@ -119,7 +103,7 @@ impl Solver {
         match self.engine.solve() {
             Status::SATISFIABLE => Ok(true),
             Status::UNSATISFIABLE => Ok(false),
-            Status::UNKNOWN => Err(self.deadline.reached().unwrap_or(Stopped::Time)),
+            Status::UNKNOWN => Err(self.deadline.reached().unwrap_or(Stop::Time)),
         }
     }
 
@@ -183,8 +167,8 @@ impl Solver {
 pub fn first_possible(
     graph: &Graph,
     wires: &[Wire],
-    deadline: Option<Instant>,
-) -> Result<Option<(usize, Assignment)>, Stopped> {
+    deadline: Deadline,
+) -> Result<Option<(usize, Assignment)>, Stop> {
     const WIRES_PER_SOLVER: usize = 256;
     let open: Vec<_> = wires.iter().enumerate().filter(|&(_, &wire)| wire != Wire::LOW).collect();
     for batch in open.chunks(WIRES_PER_SOLVER) {
@@ -197,17 +181,6 @@ pub fn first_possible(
         }
     }
     Ok(None)
-}
-
-/// When to give up, if not before on Ctrl-C.
-#[derive(Clone, Copy)]
-pub(crate) struct Deadline(pub Option<Instant>);
-
-impl Deadline {
-    pub fn reached(self) -> Option<Stopped> {
-        let is_late = self.0.is_some_and(|deadline| Instant::now() >= deadline);
-        progress::interrupted().then_some(Stopped::Interrupted).or(is_late.then_some(Stopped::Time))
-    }
 }
 
 impl Terminator for Deadline {

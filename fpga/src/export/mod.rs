@@ -18,7 +18,8 @@ use ringsmith_sim::ring::{RingError, RingModel};
 use ringsmith_testbench::equiv::{self, Difference, EquivError};
 use ringsmith_testbench::gates::{GatesError, Level, RingCircuit};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Flaw, Limits, ProveError};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Flaw, ProveError};
 use ringsmith_testbench::tools::{ToolError, ice40};
 
 pub use self::figures::{Evidence, Figure};

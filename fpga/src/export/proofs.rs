@@ -5,7 +5,8 @@ use ringsmith_sim::progress;
 use ringsmith_sim::ring::theorems::Theorem;
 use ringsmith_sim::ring::{Batch, RingModel, Run, Scenario, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Findings, Limits, Property, ProveError, Question, Stop, Subject};
+use ringsmith_testbench::limits::{Limits, Stop};
+use ringsmith_testbench::prove::{Findings, Property, ProveError, Question, Subject};
 
 use super::ExportError;
 

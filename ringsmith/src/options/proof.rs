@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use ringsmith_testbench::gates::Level;
-use ringsmith_testbench::prove::Limits;
+use ringsmith_testbench::limits::Limits;
 
 use super::values::positive;
 

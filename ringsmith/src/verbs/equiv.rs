@@ -10,7 +10,7 @@ use ringsmith_sim::files::OutputFile;
 use ringsmith_sim::scenario::to_json;
 use ringsmith_testbench::equiv::{self, Difference, EquivError, When};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::sat::Stopped;
+use ringsmith_testbench::limits::Stop;
 use ringsmith_testbench::tools::ice40;
 use serde_json::{Value, json};
 
@@ -82,7 +82,7 @@ pub(super) fn compare(
     let (ring, named_file) = (hardware.ring(), OutputFile::create_if_named(scenario)?);
     let level = stage.with_options(ice40::OPTIONS);
     let comparison = equiv::compare(hardware, level, time).map_err(|error| match error {
-        EquivError::Undecided(Stopped::Time) => anyhow!("{error}; raise `--timeout`"),
+        EquivError::Undecided(Stop::Time) => anyhow!("{error}; raise `--timeout`"),
         error => error.into(),
     })?;
 

@@ -10,7 +10,7 @@ use ringsmith_sim::progress::Progress;
 use ringsmith_sim::ring::{Algorithm, Scheduler};
 use ringsmith_sim::table::Table;
 use ringsmith_testbench::invent::{self, Found, InventError, Invention, Proof, Request, Status};
-use ringsmith_testbench::sat::Stopped;
+use ringsmith_testbench::limits::Stop;
 use serde_json::{Value, json};
 
 use crate::context::{Context, Outcome};
@@ -57,7 +57,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let progress = Progress::new("searching", None);
     let report = &mut |status: Status| progress.relabel(status.to_string());
     let invention = invent::invent(&questions, request, report).map_err(|error| match error {
-        InventError::Stopped { why: Stopped::Time, .. } => anyhow!("{error}; raise `--timeout`"),
+        InventError::Stopped { why: Stop::Time, .. } => anyhow!("{error}; raise `--timeout`"),
         error => error.into(),
     })?;
     drop(progress);

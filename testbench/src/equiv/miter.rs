@@ -1,13 +1,12 @@
 //! The hardware and the model side by side, on the same state and inputs.
 
-use std::time::Instant;
-
 use ringsmith_sim::ring::{RingModel, Scenario, Stimulus};
 
 use super::example::simplified;
 use super::{Difference, When};
 use crate::gates::{FlipFlop, RingCircuit, Wire};
-use crate::sat::{self, Assignment, Solver, Stopped};
+use crate::limits::{Deadline, Stop};
+use crate::sat::{self, Assignment, Solver};
 
 pub(super) struct Miter<'a> {
     ring: &'a RingModel,
@@ -28,10 +27,7 @@ impl<'a> Miter<'a> {
         Self { ring, circuit }
     }
 
-    pub fn first_difference(
-        mut self,
-        deadline: Option<Instant>,
-    ) -> Result<Option<Difference>, Stopped> {
+    pub fn first_difference(mut self, deadline: Deadline) -> Result<Option<Difference>, Stop> {
         let at_start = match self.circuit.reset {
             Some(_) => self.after_reset(deadline)?,
             None => self.at_power_on(),
@@ -77,7 +73,7 @@ impl<'a> Miter<'a> {
         Some(self.at_start(When::PowerOn, cell, plane))
     }
 
-    fn after_reset(&self, deadline: Option<Instant>) -> Result<Option<Difference>, Stopped> {
+    fn after_reset(&self, deadline: Deadline) -> Result<Option<Difference>, Stop> {
         let Some(reset) = self.circuit.after_reset() else { return Ok(None) };
         let (start, located) = (self.ring.power_on(), self.located());
         let wrong = located.iter().map(|&(cell, plane, _)| {
@@ -91,8 +87,8 @@ impl<'a> Miter<'a> {
     fn in_one_clock(
         mut self,
         usual: &[bool],
-        deadline: Option<Instant>,
-    ) -> Result<Option<Difference>, Stopped> {
+        deadline: Deadline,
+    ) -> Result<Option<Difference>, Stop> {
         let (ring, located) = (self.ring, self.located());
         let RingCircuit { graph, input, output, state, hidden, hidden_names, .. } =
             &mut self.circuit;

@@ -18,7 +18,7 @@ mod claim;
 mod example;
 mod miter;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ringsmith_sim::assumptions::{Assumptions, some_of};
 use ringsmith_sim::progress::Progress;
@@ -29,7 +29,7 @@ pub use self::claim::Claim;
 use self::miter::Miter;
 use crate::gates::{GatesError, Level, RESET_CLOCKS, RingCircuit, check_assertions};
 use crate::hardware::Hardware;
-use crate::sat::Stopped;
+use crate::limits::{Deadline, Stop};
 
 /// Why the Verilog was shown neither to follow the rule nor to differ from it.
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +42,7 @@ pub enum EquivError {
     NeedsStatePath(String),
     /// The solver was stopped.
     #[error("{0} before the Verilog was shown to follow the rule, or to differ from it")]
-    Undecided(#[from] Stopped),
+    Undecided(#[from] Stop),
 }
 
 /// The result of [`compare`].
@@ -103,7 +103,7 @@ pub fn compare(
         return Err(EquivError::NeedsStatePath(some_of(&circuit.hidden_names)));
     };
     progress.relabel("comparing it with the rule");
-    let (ring, deadline) = (hardware.ring(), Instant::now().checked_add(time));
+    let (ring, deadline) = (hardware.ring(), Deadline::after(time));
     let (compared, hidden) = (state.iter().flatten().count(), circuit.hidden.len());
 
     let mut assumptions = circuit.assumptions.clone();

@@ -1,12 +1,11 @@
 //! The design's own assertions.
 
-use std::time::Instant;
-
 use itertools::Itertools;
 use ringsmith_sim::assumptions::Assumptions;
 
 use super::{Block, Circuit, Frame, GatesError, Graph, Level, RESET_CLOCKS, Wire};
 use crate::hardware::Hardware;
+use crate::limits::Deadline;
 use crate::sat;
 
 /// For how many clocks [`check_assertions`] follows a design.
@@ -17,7 +16,7 @@ const CLOCKS: usize = 64;
 pub fn check_assertions(
     hardware: &Hardware,
     go_high: bool,
-    deadline: Option<Instant>,
+    deadline: Deadline,
 ) -> Result<Assumptions, GatesError> {
     let mut notes = Assumptions::default();
     if !hardware.verilog().mentions(r"\b(assert|assume)\b|\$(error|fatal|stop)\b") {
@@ -50,10 +49,7 @@ fn assertion_logic(hardware: &Hardware, go_high: bool) -> Result<Block, GatesErr
 }
 
 /// The place of an assertion that can fail, and the first clock in which it can.
-fn first_failure(
-    block: &Block,
-    deadline: Option<Instant>,
-) -> Result<Option<(String, usize)>, GatesError> {
+fn first_failure(block: &Block, deadline: Deadline) -> Result<Option<(String, usize)>, GatesError> {
     let Circuit { flip_flops, assertions, .. } = &block.circuit;
     let mut graph = Graph::default();
     let start = flip_flops.iter().map(|it| (it.q, Wire::constant(it.power_on == Some(true))));

@@ -1,6 +1,6 @@
 //! Why some Verilog gave no gates.
 
-use crate::sat::Stopped;
+use crate::limits::Stop;
 use crate::tools::{PortError, StatePathError, ToolError};
 
 /// Why some Verilog gave no circuit.
@@ -43,11 +43,11 @@ pub enum GatesError {
     Role(String),
 }
 
-impl From<Stopped> for GatesError {
-    fn from(stopped: Stopped) -> Self {
+impl From<Stop> for GatesError {
+    fn from(stopped: Stop) -> Self {
         match stopped {
-            Stopped::Time => Obstacle::Undecided.into(),
-            Stopped::Interrupted => ToolError::Interrupted.into(),
+            Stop::Time | Stop::Memory => Obstacle::Undecided.into(),
+            Stop::Interrupted => ToolError::Interrupted.into(),
         }
     }
 }

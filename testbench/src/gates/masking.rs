@@ -10,6 +10,7 @@ use itertools::Itertools;
 use ringsmith_sim::ring::{COPIES, RingModel, Scenario, Stimulus, majority};
 
 use super::{FlipFlop, GatesError, RingCircuit, Substitution, Wire};
+use crate::limits::Deadline;
 use crate::sat;
 
 /// A way in which an upset gets past the votes.
@@ -83,7 +84,7 @@ fn first_breach(ring: &RingModel, circuit: &RingCircuit) -> Result<Option<Breach
     // Neighbours share logic, and so should share a solver.
     claims.sort_by_key(|claim| claim.0);
     let wrong: Vec<_> = claims.iter().map(|claim| claim.1).collect();
-    Ok(sat::first_possible(&graph, &wrong, None)?.map(|(at, example)| {
+    Ok(sat::first_possible(&graph, &wrong, Deadline::NEVER)?.map(|(at, example)| {
         let held =
             |cell, plane| circuit.state_bit(cell, plane).is_some_and(|it| example.value(it.q));
         let input = |port, cell| example.value(circuit.input[port * ring.n() + cell]);

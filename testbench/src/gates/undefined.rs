@@ -5,22 +5,23 @@
 //! stored depends on it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use super::{Circuit, Substitution, Undefined, Wire};
-use crate::sat::{self, Assignment, Stopped};
+use crate::limits::{Deadline, Stop};
+use crate::sat::{self, Assignment};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 impl Circuit {
     /// Replaces the harmless undefined values with 0. Those of one origin stay or go together.
-    pub(super) fn clear_harmless(&mut self, watched: &[Wire]) -> Result<(), Stopped> {
+    pub(super) fn clear_harmless(&mut self, watched: &[Wire]) -> Result<(), Stop> {
         if self.undefined.is_empty() {
             return Ok(());
         }
-        let deadline = Some(Instant::now() + TIME_LIMIT);
+        let deadline = Deadline::after(TIME_LIMIT);
         let next_state = self.flip_flops.iter().map(|flip_flop| flip_flop.d);
         let mut roots: Vec<_> = watched.iter().copied().chain(next_state).collect();
         let mut harmful = FxHashSet::<Arc<str>>::default();

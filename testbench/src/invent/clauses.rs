@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::evidence::Fact;
 use super::puzzle::{Puzzle, Shape, Table, Value, View};
-use crate::sat::{Deadline, Stopped};
+use crate::limits::{Deadline, Stop};
 
 /// Literals as in DIMACS.
 pub type Clause = Vec<i32>;
@@ -86,11 +86,11 @@ impl Proposer {
         clause.iter().chain(&[0]).for_each(|&literal| self.engine.add(literal));
     }
 
-    pub fn propose(&mut self) -> Result<Option<Table>, Stopped> {
+    pub fn propose(&mut self) -> Result<Option<Table>, Stop> {
         match self.engine.solve() {
             Status::SATISFIABLE => Ok(Some(self.table())),
             Status::UNSATISFIABLE => Ok(None),
-            Status::UNKNOWN => Err(self.deadline.reached().unwrap_or(Stopped::Time)),
+            Status::UNKNOWN => Err(self.deadline.reached().unwrap_or(Stop::Time)),
         }
     }
 

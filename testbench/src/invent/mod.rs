@@ -18,7 +18,7 @@ mod states;
 mod wording;
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use itertools::Itertools;
 use ringsmith_sim::files::FileError;
@@ -30,7 +30,7 @@ pub use self::pose::MOST_VALUES;
 pub use self::proof::Proof;
 use self::search::{Answer, Search};
 use self::wording::Wording;
-use crate::sat::{Deadline, Stopped};
+use crate::limits::{Deadline, Stop};
 
 /// Why a question got no verdict.
 #[derive(Debug, thiserror::Error)]
@@ -59,7 +59,7 @@ pub enum InventError {
     #[error("`token` or `legal` divides by zero under some rules")]
     DividesByZero,
     #[error("{why} with no verdict: {status}")]
-    Stopped { why: Stopped, status: Status },
+    Stopped { why: Stop, status: Status },
     #[error("the rules that were found cannot be read back: {0}")]
     Unreadable(#[from] RingError),
     #[error("the rules that were found could not be confirmed: {why}; they are:\n{text}")]
@@ -128,7 +128,7 @@ pub struct Invention {
     /// That there is none, or no faster one. A first answer needs none, nor does one of 0 steps.
     pub proof: Option<Proof>,
     /// Why the search for a faster answer ended early, if it did.
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<Stop>,
     /// Whether only rules whose moves disable their own cell were tried, which loses no answer.
     pub moves_disable_their_cell: bool,
     /// The work done.
@@ -142,7 +142,7 @@ pub fn invent(
     request: Request,
     report: &mut dyn FnMut(Status),
 ) -> Result<Invention, InventError> {
-    let deadline = Deadline(Instant::now().checked_add(request.time));
+    let deadline = Deadline::after(request.time);
     let puzzle = pose::puzzle(questions, request.scheduler)?;
     let mut search = Search::new(&puzzle, deadline);
     let mut best = None;
@@ -160,8 +160,8 @@ pub fn invent(
         }
     };
     let (proof, stopped) = match ending {
-        Err(InventError::Stopped { why: Stopped::Time, .. }) if best.is_some() => {
-            (None, Some(Stopped::Time))
+        Err(InventError::Stopped { why: Stop::Time, .. }) if best.is_some() => {
+            (None, Some(Stop::Time))
         }
         ending => (ending?, None),
     };

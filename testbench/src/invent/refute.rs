@@ -6,7 +6,7 @@ use ringsmith_sim::rules::Goal;
 use super::evidence::{Counterexample, Evidence, Flaw};
 use super::puzzle::Value;
 use super::states::{State, States, Stay};
-use crate::sat::Stopped;
+use crate::limits::Stop;
 
 pub enum Outcome {
     /// With this worst case, in steps.
@@ -18,7 +18,7 @@ pub enum Outcome {
 const MOST_LOCAL_FLAWS: usize = 8;
 
 /// Tries the table. A run of `too_slow` steps to the first legal state is a failure too.
-pub fn try_table(states: &States, too_slow: Option<u32>) -> Result<Outcome, Stopped> {
+pub fn try_table(states: &States, too_slow: Option<u32>) -> Result<Outcome, Stop> {
     let trial = Trial::new(states)?;
     let local = trial.local_flaws()?;
     if !local.is_empty() {
@@ -44,7 +44,7 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(states: &'a States) -> Result<Self, Stopped> {
+    fn new(states: &'a States) -> Result<Self, Stop> {
         let mut legal = Vec::with_capacity(states.count() as usize);
         states.sweep(|_, values| legal.push(states.satisfies(values)))?;
         let mut shrinking = states.puzzle.legal_always;
@@ -74,7 +74,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Flaws that show in one state or one step.
-    fn local_flaws(&self) -> Result<Vec<Counterexample>, Stopped> {
+    fn local_flaws(&self) -> Result<Vec<Counterexample>, Stop> {
         let (states, goal) = (self.states, self.states.puzzle.goal);
         let must_move = goal.keeps_moving();
         let mut flaws = Vec::new();
@@ -117,7 +117,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Shows that the predicate holds in every state that can follow.
-    fn all_that_follows(&self, start: State, evidence: &mut Evidence) -> Result<(), Stopped> {
+    fn all_that_follows(&self, start: State, evidence: &mut Evidence) -> Result<(), Stop> {
         let (reached, _) = self.states.reachable(start, |_| true, |_| false)?;
         for state in reached.into_keys().chain([start]) {
             let values = self.states.values(state);
@@ -127,7 +127,7 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn starvation(&self) -> Result<Option<Counterexample>, Stopped> {
+    fn starvation(&self) -> Result<Option<Counterexample>, Stop> {
         if self.states.puzzle.goal != Goal::Circulates {
             return Ok(None);
         }
@@ -146,7 +146,7 @@ impl<'a> Trial<'a> {
 
     /// Takes a run that ends in an illegal state on to one in which the predicate is false, which
     /// under `legal always` may be later.
-    fn exposed(&self, flaw: Flaw, mut run: Vec<State>) -> Result<Counterexample, Stopped> {
+    fn exposed(&self, flaw: Flaw, mut run: Vec<State>) -> Result<Counterexample, Stop> {
         let (states, end) = (self.states, run[run.len() - 1]);
         let breaks = |state| !states.satisfies(&states.values(state));
         if !breaks(end) {
@@ -157,7 +157,7 @@ impl<'a> Trial<'a> {
         Ok(evidence.against(flaw, run))
     }
 
-    fn illegal_loop(&self, state: State) -> Result<Counterexample, Stopped> {
+    fn illegal_loop(&self, state: State) -> Result<Counterexample, Stop> {
         let mut run = self.states.shortest(state, |it| !self.is_legal(it), |it| it == state)?;
         // Any of its states would do as the illegal one. Start at the one that needs fewest facts.
         let (values, steps) = self.follow(&run);
@@ -173,7 +173,7 @@ impl<'a> Trial<'a> {
         self.exposed(Flaw::Loops, run)
     }
 
-    fn slow_run(&self, lengths: &[u32], steps: u32) -> Result<Counterexample, Stopped> {
+    fn slow_run(&self, lengths: &[u32], steps: u32) -> Result<Counterexample, Stop> {
         let start = lengths.iter().position(|&length| length == steps).expect("a run is so slow");
         let onward = |&state: &State| {
             let left = lengths[state as usize] - 1;

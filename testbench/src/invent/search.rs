@@ -9,7 +9,7 @@ use super::evidence::Counterexample;
 use super::puzzle::{Puzzle, Table, Value};
 use super::refute::{Outcome, try_table};
 use super::states::States;
-use crate::sat::{Deadline, Stopped};
+use crate::limits::{Deadline, Stop};
 
 /// A table that stabilizes at every size.
 pub struct Answer {
@@ -30,7 +30,7 @@ pub fn try_sizes(
     table: Table,
     too_slow: Option<u32>,
     deadline: Deadline,
-) -> Result<Result<Answer, Vec<Counterexample>>, Stopped> {
+) -> Result<Result<Answer, Vec<Counterexample>>, Stop> {
     let mut worst_steps = Vec::new();
     for (index, size) in puzzle.sizes.iter().enumerate() {
         let too_slow = too_slow.filter(|_| index + 1 == puzzle.sizes.len());
@@ -77,10 +77,7 @@ impl<'a> Search<'a> {
 
     /// The next answer, if there is one. At the largest size it is faster than the one before,
     /// which must have taken a step at least.
-    pub fn next_answer(
-        &mut self,
-        report: &mut dyn FnMut(Status),
-    ) -> Result<Option<Answer>, Stopped> {
+    pub fn next_answer(&mut self, report: &mut dyn FnMut(Status)) -> Result<Option<Answer>, Stop> {
         while let Some(table) = self.proposer.propose()? {
             self.status.tried += 1;
             report(self.status);

@@ -7,7 +7,7 @@ use ringsmith_sim::ring::Scheduler;
 use rustc_hash::FxHashMap;
 
 use super::puzzle::{Puzzle, Share, Size, Table, Value, View};
-use crate::sat::{Deadline, Stopped};
+use crate::limits::{Deadline, Stop};
 
 /// The cells' values as digits, cell 0 lowest.
 pub type State = u32;
@@ -107,7 +107,7 @@ impl States<'_> {
         list
     }
 
-    fn in_time(&self, visited: u32) -> Result<(), Stopped> {
+    fn in_time(&self, visited: u32) -> Result<(), Stop> {
         visited
             .is_multiple_of(STATES_BETWEEN_LOOKS)
             .then(|| self.deadline.reached())
@@ -116,7 +116,7 @@ impl States<'_> {
     }
 
     /// Calls `visit` on every state and its values.
-    pub fn sweep(&self, mut visit: impl FnMut(State, &[Value])) -> Result<(), Stopped> {
+    pub fn sweep(&self, mut visit: impl FnMut(State, &[Value])) -> Result<(), Stop> {
         let mut values = self.values(0);
         for state in 0..self.count() {
             self.in_time(state)?;
@@ -137,7 +137,7 @@ impl States<'_> {
         &self,
         roots: impl Iterator<Item = State>,
         within: impl Fn(State) -> bool,
-    ) -> Result<Stay, Stopped> {
+    ) -> Result<Stay, Stop> {
         const ON_PATH: u32 = u32::MAX;
         struct Visit {
             state: State,
@@ -184,7 +184,7 @@ impl States<'_> {
         from: State,
         within: impl Fn(State) -> bool,
         is_goal: impl Fn(State) -> bool,
-    ) -> Result<(FxHashMap<State, State>, Option<State>), Stopped> {
+    ) -> Result<(FxHashMap<State, State>, Option<State>), Stop> {
         let (mut parents, mut queue, mut next) =
             (FxHashMap::default(), VecDeque::from([from]), vec![]);
         while let Some(parent) = queue.pop_front() {
@@ -209,7 +209,7 @@ impl States<'_> {
         from: State,
         within: impl Fn(State) -> bool,
         is_goal: impl Fn(State) -> bool,
-    ) -> Result<Vec<State>, Stopped> {
+    ) -> Result<Vec<State>, Stop> {
         let (parents, goal) = self.reachable(from, within, is_goal)?;
         let mut run = vec![goal.expect("a goal can be reached")];
         while run.len() == 1 || run[run.len() - 1] != from {

@@ -5,9 +5,10 @@ use ringsmith_sim::ring::RingModel;
 use super::finding::{Flaw, Outcome, Property};
 use super::machine::Machine;
 use super::search::{any_step, fair_end_component, fair_loop, lasting, longest, reachable};
-use super::set::Set;
 use super::walk::Walk;
-use super::{Prover, Stop, reset};
+use super::{Prover, reset};
+use crate::bdd::Set;
+use crate::limits::Stop;
 
 pub(super) struct ArbiterProver<'a> {
     machine: &'a Machine,

@@ -2,20 +2,7 @@
 
 use super::{Findings, MAX_CELLS, MAX_FLIP_FLOPS, Property};
 use crate::gates::GatesError;
-
-/// What ended a proof early.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stop {
-    /// [`Limits::time`](super::Limits::time) has passed.
-    #[error("the time limit was reached")]
-    Time,
-    /// The diagrams outgrew [`Limits::memory`](super::Limits::memory).
-    #[error("the memory limit was reached")]
-    Memory,
-    /// Ctrl-C.
-    #[error("interrupted")]
-    Interrupted,
-}
+use crate::limits::Stop;
 
 /// Why a design was neither proved nor refuted.
 #[derive(Debug, thiserror::Error)]

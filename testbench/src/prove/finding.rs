@@ -6,9 +6,9 @@ use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use serde::Serialize;
 
-use super::Stop;
 use super::search::Longest;
 use super::trace::Trace;
+use crate::limits::Stop;
 
 /// A claim about every run from every state of the flip-flops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use itertools::izip;
 
-use super::Stop;
-use super::set::{Direction, Point, Renaming, Set, Space, Variable};
 use super::subject::Subject;
 use super::variables::{StateVariables, Time, Variables};
+use crate::bdd::{Direction, Point, Renaming, Set, Space, Variable};
+use crate::limits::Stop;
 
 /// A flip-flop before and after a clock.
 pub(super) struct Stored {

@@ -5,7 +5,8 @@
 //!
 //! ```no_run
 //! # use ringsmith_testbench::hardware::Hardware;
-//! use ringsmith_testbench::prove::{Subject, Limits, Property, Question};
+//! use ringsmith_testbench::prove::{Subject, Property, Question};
+//! use ringsmith_testbench::limits::Limits;
 //!
 //! # fn example(hardware: &Hardware) -> Result<(), ringsmith_testbench::prove::ProveError> {
 //! let findings = Subject::read(hardware)?.prove(Question::default(), Limits::default())?;
@@ -23,22 +24,21 @@ mod question;
 mod ring;
 mod search;
 mod session;
-pub(crate) mod set;
 mod subject;
 mod trace;
 mod variables;
 mod walk;
 
-pub use error::{ProveError, Stop};
+pub use error::ProveError;
 pub use finding::{Findings, Flaw, Outcome, Property};
 pub use question::Question;
-pub use session::Limits;
 pub use subject::{MAX_CELLS, MAX_FLIP_FLOPS, Subject, check_masking};
 pub use trace::Trace;
 
 use self::machine::Machine;
 use self::search::any_step;
-use self::set::Set;
+use crate::bdd::Set;
+use crate::limits::Stop;
 
 /// Decides the properties of one kind of design, in the order of [`Question::properties`].
 trait Prover {

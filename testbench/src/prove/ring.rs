@@ -5,8 +5,9 @@ use ringsmith_sim::ring::{RingModel, Scheduler};
 use super::finding::{Flaw, Outcome, Property};
 use super::machine::{Machine, Moves, Stored};
 use super::search::{Longest, any_step, end_component, lasting, longest, longest_stay};
-use super::set::{Set, Variable};
-use super::{Prover, Stop, reset};
+use super::{Prover, reset};
+use crate::bdd::{Set, Variable};
+use crate::limits::Stop;
 
 pub(super) struct RingProver<'a> {
     machine: &'a Machine,

@@ -3,11 +3,11 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::Stop;
 use super::machine::{Machine, Moves};
-use super::set::{Point, Set};
 use super::trace::Trace;
 use super::walk::Walk;
+use crate::bdd::{Point, Set};
+use crate::limits::Stop;
 
 /// The longest of some runs.
 pub(super) enum Longest {

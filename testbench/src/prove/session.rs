@@ -2,46 +2,34 @@
 
 use std::rc::Rc;
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
 
 use ringsmith_sim::progress::Progress;
 
 use super::arbiter::ArbiterProver;
 use super::machine::Machine;
 use super::ring::RingProver;
-use super::set::Space;
-use super::{Findings, Outcome, Property, ProveError, Prover, Question, Stop, Subject};
+use super::{Findings, Outcome, Property, ProveError, Prover, Question, Subject};
+use crate::bdd::Space;
 use crate::gates::check_assertions;
-
-/// What a proof may use. It takes as many threads as the current rayon pool has.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// Wall-clock time.
-    pub time: Duration,
-    /// Roughly how many bytes the decision diagrams may take.
-    pub memory: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { time: Duration::from_secs(600), memory: 4 << 30 }
-    }
-}
+use crate::limits::{Deadline, Limits, Stop, supervised};
 
 impl Subject {
     /// Decides each of the question's properties, and stops at the first that is false. The
     /// design's own assertions must hold too.
     pub fn prove(&self, question: Question, limits: Limits) -> Result<Findings, ProveError> {
         let go_high = self.ring().driver(question.scheduler).ties_go_high();
-        let deadline = Instant::now().checked_add(limits.time);
         let mut assumptions = self.assumptions.clone();
         assumptions.extend(question.assumptions(self.ring()));
-        assumptions.extend(check_assertions(&self.hardware, go_high, deadline)?);
+        assumptions.extend(check_assertions(
+            &self.hardware,
+            go_high,
+            Deadline::after(limits.time),
+        )?);
 
         let (progress, (sender, outcomes)) =
             (Arc::new(Progress::new("proving", None)), mpsc::channel());
         let (subject, label) = (self.clone(), Arc::downgrade(&progress));
-        let ending = Space::supervised(limits, move |abandoned| {
+        let ending = supervised(limits, move |abandoned| {
             Space::with(subject.flip_flops.len(), limits, abandoned, |space| {
                 let begin = |property| {
                     label.upgrade().inspect(|it| it.relabel(format!("proving {property}")));

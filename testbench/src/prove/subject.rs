@@ -1,14 +1,13 @@
 //! The gates that a proof is about.
 
-use std::time::Instant;
-
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::ring::{RingModel, exactly_one};
 use rustc_hash::FxHashMap;
 
-use super::{Limits, ProveError};
+use super::ProveError;
 use crate::gates::{AfterReset, GatesError, Graph, RingCircuit, Wire};
 use crate::hardware::Hardware;
+use crate::limits::{Deadline, Limits};
 use crate::sat::Solver;
 
 /// The largest ring that a proof is attempted for.
@@ -261,7 +260,7 @@ fn start_values(circuit: &RingCircuit) -> Result<FxHashMap<Wire, Option<bool>>, 
     let Some(AfterReset { graph, state, hidden }) = circuit.after_reset() else {
         return Ok(flip_flops.flatten().map(|it| (it.q, Some(it.power_on))).collect());
     };
-    let mut solver = Solver::new(Some(Instant::now() + Limits::default().time));
+    let mut solver = Solver::new(Deadline::after(Limits::default().time));
     let held = flip_flops.zip(state.into_iter().chain(hidden));
     let values = held.filter_map(|(it, wire)| Some((it?.q, wire))).map(|(q, wire)| {
         let can_be_high = solver.is_possible(&graph, &[wire])?;

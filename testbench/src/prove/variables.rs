@@ -7,8 +7,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::set::{Point, Renaming, Set, Space, Variable};
-use super::{Stop, Subject};
+use super::Subject;
+use crate::bdd::{Point, Renaming, Set, Space, Variable};
+use crate::limits::Stop;
 
 pub(super) struct Variables {
     /// `go` or `req`, by cell.

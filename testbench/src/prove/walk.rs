@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Stop;
 use super::machine::{Machine, Moves};
-use super::set::{Point, Set, Variable};
 use super::trace::{Snapshot, Trace};
+use crate::bdd::{Point, Set, Variable};
+use crate::limits::Stop;
 
 /// A run under construction. Each method is called only where the search has shown that the run
 /// can go on in that way, and panics otherwise.

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::relation::{Relation, Update};
+use crate::bdd::{Point, Renaming, Set, Space, Variable};
 use crate::gates::{Block, Storage, Wire};
-use crate::prove::Stop;
-use crate::prove::set::{Point, Renaming, Set, Space, Variable};
+use crate::limits::Stop;
 
 /// A flip-flop before and after a clock, and the same in the twin.
 pub(super) struct Stored {

@@ -5,7 +5,7 @@
 //! then follow every run from there at once, with the reset inactive and all other inputs free.
 //!
 //! ```no_run
-//! # use ringsmith_testbench::{gates::{Block, Roles}, prove::Limits, tools::Verilog, upsets};
+//! # use ringsmith_testbench::{gates::{Block, Roles}, limits::Limits, tools::Verilog, upsets};
 //! # fn example(verilog: &Verilog) -> Result<(), upsets::UpsetsError> {
 //! let block = Block::read(verilog, &Roles { guess_reset: true, ..Roles::default() })?;
 //! let report = upsets::analyse(&block, upsets::Start::Normal, Limits::default())?;
@@ -37,9 +37,10 @@ pub use self::replay::Replay;
 pub use self::synthesis::{Change, changes};
 use self::twins::Twins;
 pub use self::witness::Witness;
+use crate::bdd::Space;
 use crate::gates::{Block, GatesError};
-use crate::prove::set::Space;
-use crate::prove::{Limits, MAX_FLIP_FLOPS, Stop};
+use crate::limits::{Limits, Stop, supervised};
+use crate::prove::MAX_FLIP_FLOPS;
 
 /// Why there is no [`Report`].
 #[derive(Debug, thiserror::Error)]
@@ -145,7 +146,7 @@ pub fn analyse(block: &Block, start: Start, limits: Limits) -> Result<Report, Up
     }
     let _progress = Progress::new("following every upset", None);
     let block = block.clone();
-    Space::supervised(limits, move |abandoned| {
+    supervised(limits, move |abandoned| {
         let order = order::best(&block, limits, &abandoned);
         Space::with(count, limits, abandoned, |space| {
             decide(&Machine::new(space, &block, &order)?, start)

@@ -12,9 +12,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::machine::Machine;
+use crate::bdd::Space;
 use crate::gates::{Block, Gate, Wire};
-use crate::prove::Limits;
-use crate::prove::set::Space;
+use crate::limits::Limits;
 
 /// A wire that enables this many AND gates is taken to select, as a write enable does.
 const FAN_OUTS: [usize; 3] = [4, 12, usize::MAX];

@@ -7,9 +7,9 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::machine::Machine;
+use crate::bdd::Set;
 use crate::gates::{Gate, Wire};
-use crate::prove::Stop;
-use crate::prove::set::Set;
+use crate::limits::Stop;
 
 /// How many times 64 normal states are drawn.
 const ROUNDS: usize = 8;

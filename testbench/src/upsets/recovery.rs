@@ -3,8 +3,8 @@
 use super::Outcome;
 use super::machine::Machine;
 use super::relation::Relation;
-use crate::prove::Stop;
-use crate::prove::set::Set;
+use crate::bdd::Set;
+use crate::limits::Stop;
 
 pub(super) struct Normal {
     /// The states within 0, 1, 2... clocks of a long reset, or of power-on.

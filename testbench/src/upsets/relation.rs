@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use crate::prove::Stop;
-use crate::prove::set::{Renaming, Set, Space, Variable};
+use crate::bdd::{Renaming, Set, Space, Variable};
+use crate::limits::Stop;
 
 /// Parts are merged until they have this many nodes.
 const NODES_PER_PART: usize = 2000;

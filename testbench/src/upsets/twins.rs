@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::relation::{Relation, Update};
-use crate::prove::Stop;
-use crate::prove::set::{Renaming, Set, Variable};
+use crate::bdd::{Renaming, Set, Variable};
+use crate::limits::Stop;
 
 pub(super) struct Twins<'a> {
     machine: &'a Machine<'a>,

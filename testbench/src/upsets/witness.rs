@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::machine::Machine;
 use super::recovery::{Normal, Trap, first_where};
+use crate::bdd::{Point, Set};
 use crate::gates::Block;
-use crate::prove::Stop;
-use crate::prove::set::{Point, Set};
+use crate::limits::Stop;
 use crate::sat::Assignment;
 
 /// How many clocks a run goes on in its trap, to show that it stays there.

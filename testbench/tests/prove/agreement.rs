@@ -2,7 +2,8 @@
 
 use ringsmith_sim::ring::check::check;
 use ringsmith_sim::ring::{CATALOGUE, RingModel, Run, Scheduler};
-use ringsmith_testbench::prove::{Flaw, Limits, Property, Question, Subject};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Flaw, Property, Question, Subject};
 
 use crate::{edited, generated, prove};
 

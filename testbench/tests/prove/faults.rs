@@ -3,7 +3,8 @@
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Flaw, Limits, Property, ProveError, Question, Stop, Subject};
+use ringsmith_testbench::limits::{Limits, Stop};
+use ringsmith_testbench::prove::{Flaw, Property, ProveError, Question, Subject};
 
 use crate::{edited, generated, prove};
 

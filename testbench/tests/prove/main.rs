@@ -9,7 +9,8 @@ mod mutations;
 use ringsmith_hdl::ring::Style;
 use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Findings, Limits, Question, Subject};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Findings, Question, Subject};
 
 /// The generated Verilog of `ring` in vector style, with each `(old, new)` replaced.
 #[track_caller]

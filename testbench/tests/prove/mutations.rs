@@ -14,7 +14,8 @@ use ringsmith_sim::ring::{CellSet, RingModel};
 use ringsmith_testbench::equiv::{self, EquivError};
 use ringsmith_testbench::gates::{GatesError, Level};
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Limits, Question, Subject};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Question, Subject};
 use ringsmith_testbench::tools::{Verilog, ice40};
 
 const MUTANTS: usize = 120;

@@ -9,7 +9,8 @@ use ringsmith_testbench::cosim::{Simulator, fast_run};
 use ringsmith_testbench::equiv::compare;
 use ringsmith_testbench::gates::Level;
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Limits, Property, Question, Subject};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Property, Question, Subject};
 use ringsmith_testbench::tools::Tool;
 
 use crate::random::File;

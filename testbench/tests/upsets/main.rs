@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ringsmith_testbench::gates::{Block, Roles};
-use ringsmith_testbench::prove::Limits;
+use ringsmith_testbench::limits::Limits;
 use ringsmith_testbench::tools::Verilog;
 use ringsmith_testbench::upsets::{Outcome, Report, Start, analyse};
 

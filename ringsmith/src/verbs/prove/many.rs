@@ -4,7 +4,8 @@ use anyhow::{Context as _, Result};
 use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::table::Table;
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Limits, Property, Question, Subject};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Property, Question, Subject};
 use serde_json::json;
 
 use super::{summary, with_advice};

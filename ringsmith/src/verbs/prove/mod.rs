@@ -10,8 +10,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 use ringsmith_sim::ring::RingModel;
 use ringsmith_sim::ring::theorems::Theorem;
-use ringsmith_testbench::prove::{Findings, Limits, Outcome as Answer};
-use ringsmith_testbench::prove::{Property, ProveError, Question, Stop, Subject};
+use ringsmith_testbench::limits::{Limits, Stop};
+use ringsmith_testbench::prove::{Findings, Outcome as Answer};
+use ringsmith_testbench::prove::{Property, ProveError, Question, Subject};
 use serde_json::{Value, json};
 
 use crate::context::{Context, Outcome};

@@ -9,7 +9,8 @@ use ringsmith_sim::ring::{RingModel, Scheduler};
 use ringsmith_sim::scenario;
 use ringsmith_sim::table::Table;
 use ringsmith_testbench::hardware::Hardware;
-use ringsmith_testbench::prove::{Findings, Limits, Property, Question, Subject};
+use ringsmith_testbench::limits::Limits;
+use ringsmith_testbench::prove::{Findings, Property, Question, Subject};
 use ringsmith_testbench::tools::cache::Key;
 
 use super::{Args, summary, verdict_on, with_advice};

@@ -10,7 +10,7 @@ use ringsmith_sim::assumptions::{Assumptions, some_of};
 use ringsmith_sim::files::{OutputFile, OutputFolder};
 use ringsmith_sim::table::Table;
 use ringsmith_testbench::gates::{Block, Level, Roles};
-use ringsmith_testbench::prove::Limits;
+use ringsmith_testbench::limits::Limits;
 use ringsmith_testbench::tools::{Verilog, ice40};
 use ringsmith_testbench::upsets::{self, Change, Finding, Outcome, Replay, Report, Start, picture};
 use serde_json::{Value, json};

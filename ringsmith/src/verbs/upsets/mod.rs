@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, anyhow};
 use ringsmith_testbench::gates::{Block, Roles};
-use ringsmith_testbench::prove::Stop;
+use ringsmith_testbench::limits::Stop;
 use ringsmith_testbench::upsets::UpsetsError;
 
 use self::exact::ExactOptions;

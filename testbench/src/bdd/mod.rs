@@ -7,9 +7,6 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use oxidd::bcdd::{BCDDFunction as Diagram, BCDDManagerRef};
 use oxidd::util::{AllocResult, OptBool};
@@ -18,11 +15,9 @@ use oxidd::{
     Manager, ManagerRef, Subst, WorkerPool,
 };
 
-use ringsmith_sim::progress;
-
 pub use self::image::Direction;
-use super::{Limits, Stop};
 use crate::gates::{Gate, Graph, Wire};
+use crate::limits::{Limits, Stop};
 
 /// A node, and its share of the tables that find it.
 const BYTES_PER_NODE: u64 = 32;
@@ -35,10 +30,8 @@ const GARBAGE_ALLOWED: usize = 1 << 20;
 /// Below this many nodes, sharing work among threads does not pay.
 const FEW_NODES: usize = 200_000;
 
-const POLL: Duration = Duration::from_millis(50);
-
 /// The store of every [`Set`] of one proof.
-pub(crate) struct Space {
+pub struct Space {
     manager: BCDDManagerRef,
     abandoned: Arc<AtomicBool>,
     live_nodes: Cell<usize>,
@@ -66,31 +59,6 @@ impl Space {
             let (live_nodes, pairs) = Default::default();
             work(Rc::new(Self { manager: inner, abandoned, live_nodes, pairs }))
         })
-    }
-
-    /// Runs `work` until its time is up or Ctrl-C is pressed, and then sets the flag that it is
-    /// given. One operation of the engine cannot be interrupted, so it is left to end by itself.
-    pub fn supervised<T: Send + 'static>(
-        limits: Limits,
-        work: impl FnOnce(Arc<AtomicBool>) -> T + Send + 'static,
-    ) -> Result<T, Stop> {
-        let (start, abandoned) = (Instant::now(), Arc::new(AtomicBool::new(false)));
-        let (sender, receiver) = mpsc::channel();
-        let flag = Arc::clone(&abandoned);
-        let worker = thread::spawn(move || drop(sender.send(work(flag))));
-        let stop = loop {
-            match receiver.recv_timeout(POLL) {
-                Ok(result) => return Ok(result),
-                Err(RecvTimeoutError::Disconnected) => std::panic::resume_unwind(
-                    worker.join().expect_err("only a panic sends nothing"),
-                ),
-                Err(_) if progress::interrupted() => break Stop::Interrupted,
-                Err(_) if start.elapsed() >= limits.time => break Stop::Time,
-                Err(_) => {}
-            }
-        };
-        abandoned.store(true, Relaxed);
-        Err(stop)
     }
 
     /// Works out every gate of `graph` that is `needed`, from the sets where its input gates are 1.
@@ -185,7 +153,7 @@ impl Space {
 
 /// One bit of a state or of a step.
 #[derive(Clone)]
-pub(crate) struct Variable {
+pub struct Variable {
     number: u32,
     /// Where it is 1.
     pub high: Set,
@@ -199,7 +167,7 @@ impl Variable {
 }
 
 /// A value for every variable.
-pub(crate) struct Point(Vec<bool>);
+pub struct Point(Vec<bool>);
 
 impl Point {
     pub fn value(&self, variable: &Variable) -> bool {
@@ -208,7 +176,7 @@ impl Point {
 }
 
 /// Replaces variables with others.
-pub(crate) struct Renaming(Subst<Diagram>);
+pub struct Renaming(Subst<Diagram>);
 
 impl Renaming {
     pub fn new<'a>(
@@ -230,7 +198,7 @@ impl Renaming {
 /// An operation that is stopped gives a spoiled set, which spoils all that is made from it, as NaN
 /// does. Every question about such a set is an error, so it cannot decide a proof.
 #[derive(Clone)]
-pub(crate) struct Set {
+pub struct Set {
     diagram: Result<Diagram, Stop>,
     space: Rc<Space>,
 }
