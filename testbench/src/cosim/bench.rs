@@ -65,7 +65,10 @@ pub(super) fn wrap(hardware: &Hardware, path: &StatePath) -> Verilog {
         let bits =
             |role| planes.clone().rev().map(|it| format!("plane_{role}_{it}[{cell}]")).join(", ");
         lines.push(format!("assign {{{}}} = ring.{register};", bits("frame")));
-        deposits.push(format!("ring.{register} <= {{{}}};", bits("deposit")));
+        // `prime` is low here. But unless this reads the register, Verilator may update the cells
+        // in place, one after the other, and that cannot be rolled up.
+        let new = bits("deposit");
+        deposits.push(format!("ring.{register} <= prime ? ring.{register} : {{{new}}};"));
     }
     lines.push(format!(
         "always @(posedge deposit) begin\n{}\nend\nendmodule\n",
