@@ -19,9 +19,9 @@ mod report;
 mod results;
 mod ring;
 pub mod slurm;
-mod spread;
 mod tally;
 mod twins;
+mod workers;
 
 pub use distribution::Distribution;
 pub use election::{ElectionCampaign, ElectionSettings};

@@ -14,7 +14,7 @@ use super::signals::{LANES, Signals, Vector};
 use super::wires::Wires;
 use crate::campaign::CampaignError;
 use crate::campaign::kernel::Vectors;
-use crate::campaign::spread::poll_interrupt;
+use crate::campaign::workers::poll_interrupt;
 use crate::election::{Bench, Outputs, RAM_START_UP, Report, Stop, Stress, deadline};
 
 type Ram = [u16; RAM_WORDS];

@@ -20,7 +20,7 @@ use self::lanes::Lanes;
 use self::logic::Logic;
 use self::shrink::simpler;
 use super::plan::{MAX_SCENARIOS, seed_of_part, within};
-use super::spread::{Worker, poll_interrupt, spread};
+use super::workers::{Worker, poll_interrupt, share_out};
 use super::{Campaign, CampaignError, Failure, Kind, Plan, Results, Shard, Tally};
 use crate::election::{Report, Simulator, Stress};
 use crate::tools::cache::Key;
@@ -147,7 +147,7 @@ impl Campaign for ElectionCampaign {
             Ok(_) => each.div_ceil(each.div_ceil(LONGEST_BATCH).max(1)).max(1),
             Err(_) => self.verilated().map(|_| 1)?,
         };
-        let mut tally = spread(share, batch, 1, worker)?;
+        let mut tally = share_out(share, batch, 1, worker)?;
         let failure = tally.first_failure.take().map(|(number, clock)| self.shrink(number, clock));
         Ok(Results {
             plan: self.plan.clone(),

@@ -14,7 +14,7 @@ use super::group::{Group, Recoveries, count};
 use super::kernel::{Flag, GENERATOR, Kernel, Layout, Memory, Slot};
 use super::population::{Origin, Place, Population};
 use crate::campaign::plan::{GROUP, generator_of_group};
-use crate::campaign::spread::{Worker, poll_interrupt};
+use crate::campaign::workers::{Worker, poll_interrupt};
 use crate::campaign::{CampaignError, Cause, Recovery, Tally};
 
 const STEPS_BETWEEN_POLLS: u64 = 1024;

@@ -10,7 +10,7 @@ use super::one_at_a_time::OneAtATime;
 use super::population::Population;
 use super::record::{MAX_RECORDED_STEPS, Recorder};
 use crate::campaign::plan::{GROUP, within};
-use crate::campaign::spread::spread;
+use crate::campaign::workers::share_out;
 use crate::campaign::{CampaignError, Tally};
 use crate::cosim::{RESET_CLOCKS, Simulator};
 use crate::gates::{GatesError, RingCircuit, Wire};
@@ -67,11 +67,11 @@ impl Engine {
                 let cohorts =
                     WORK_PER_CLAIM.div_ceil(population.steps * population.ring.n() as u64);
                 let cohort = GROUP * kernel.words() as u64;
-                spread(scenarios, cohort, cohorts, || Cohort::new(population, kernel))
+                share_out(scenarios, cohort, cohorts, || Cohort::new(population, kernel))
             }
             Self::OneAtATime { recorder, simulator, .. } => {
                 let cohort = OneAtATime::cohort_size(population);
-                spread(scenarios, cohort, 1, || OneAtATime::new(population, recorder, simulator))
+                share_out(scenarios, cohort, 1, || OneAtATime::new(population, recorder, simulator))
             }
         }
     }

@@ -7,7 +7,7 @@ use ringsmith_sim::ring::{RingModel, Scheduler, State, Stimulus};
 use rustc_hash::FxHashSet;
 
 use crate::campaign::CampaignError;
-use crate::campaign::spread::poll_interrupt;
+use crate::campaign::workers::poll_interrupt;
 
 /// The limit on scenarios times cells. At it, a ring that recovers takes a minute or so.
 const MAX_SIZE: u64 = 20_000_000_000;

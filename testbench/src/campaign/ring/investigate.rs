@@ -6,7 +6,7 @@ use ringsmith_sim::scenario;
 use super::population::Population;
 use super::record::Recorder;
 use super::shrink;
-use crate::campaign::spread::poll_interrupt;
+use crate::campaign::workers::poll_interrupt;
 use crate::campaign::{CampaignError, Failure};
 use crate::cosim::{Flip, Report, Simulator};
 use crate::hardware::Hardware;

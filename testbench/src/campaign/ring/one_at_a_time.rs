@@ -9,7 +9,7 @@ use super::cohort::{Cohort, Watcher};
 use super::population::Population;
 use super::record::Recorder;
 use crate::campaign::plan::GROUP;
-use crate::campaign::spread::Worker;
+use crate::campaign::workers::Worker;
 use crate::campaign::{CampaignError, Tally};
 use crate::cosim::Simulator;
 

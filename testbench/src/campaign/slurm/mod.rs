@@ -19,7 +19,7 @@ use ringsmith_sim::progress::{self, Progress};
 
 use self::options::SbatchOptions;
 use self::queue::Queue;
-use super::spread::poll_interrupt;
+use super::workers::poll_interrupt;
 use super::{Campaign, CampaignError, Plan, Results, Shard};
 use crate::tools::cache::Key;
 use crate::tools::{Tool, ToolError};

@@ -10,7 +10,7 @@ use super::step::{APART, REACHED, RESET};
 use super::{Exposure, TwinCampaign};
 use crate::campaign::kernel::{GENERATOR, Vectors};
 use crate::campaign::plan::{GROUP, generator_of_group};
-use crate::campaign::spread::{Worker, poll_interrupt};
+use crate::campaign::workers::{Worker, poll_interrupt};
 use crate::campaign::{CampaignError, Tally};
 
 /// How long a reset is held at first.

@@ -17,7 +17,7 @@ pub use self::recorded::RecordedInputs;
 use self::step::Layout;
 use super::kernel::{Compiled, Width};
 use super::plan::{GROUP, within};
-use super::spread::spread;
+use super::workers::share_out;
 use super::{Campaign, CampaignError, Kind, Plan, Results, Shard, Tally};
 use crate::gates::{Block, Circuit};
 use crate::tools::Verilog;
@@ -186,7 +186,7 @@ impl Campaign for TwinCampaign {
             one_at_a_time: None,
             tally: Tally {
                 names: self.names.clone(),
-                ..spread(scenarios, lanes, 1, || Cohort::new(self))?
+                ..share_out(scenarios, lanes, 1, || Cohort::new(self))?
             },
             exact_worst: None,
             failure: None,

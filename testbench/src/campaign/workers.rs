@@ -17,7 +17,7 @@ pub(super) trait Worker {
 
 /// Runs `scenarios` in batches, on a worker for each thread. A thread claims `batches_per_claim`
 /// batches at a time, so that short ones do not all meet at the counter.
-pub(super) fn spread<W: Worker>(
+pub(super) fn share_out<W: Worker>(
     scenarios: Range<u64>,
     batch: u64,
     batches_per_claim: u64,
