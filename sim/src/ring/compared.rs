@@ -12,9 +12,9 @@ use crate::bits::number;
 const NEIGHBOURHOODS_TRIED: usize = 96;
 
 impl RingModel {
-    /// The planes of each field to which 1 can be added in every cell, round its range, with no
-    /// other effect. Decision diagrams are smaller when they hold such a field as the differences
-    /// between neighbours.
+    /// The planes of each field to which 1 can be added in every cell, round its range, without
+    /// changing what the rules do. Decision diagrams are smaller when they hold such a field as
+    /// the differences between neighbours.
     ///
     /// This is a guess from a sample, so nothing but speed may depend on it.
     pub fn compared_fields(&self) -> Vec<Range<usize>> {
@@ -49,9 +49,8 @@ impl RingModel {
             });
             let clock = self.clock_cell(cell, planes.each_ref().map(Vec::as_slice), &ports, true);
             let next = self.field_planes().map(|(_, planes)| number(planes, |it| clock.next[it]));
-            (next.collect_vec(), (clock.token, clock.active(), clock.counted))
+            next.collect_vec()
         };
-        let (next, shown) = react(around.clone());
-        react(around.map(shifted)) == (shifted(next), shown)
+        shifted(react(around.clone())) == react(around.map(shifted))
     }
 }

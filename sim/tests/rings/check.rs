@@ -122,7 +122,7 @@ fn a_naive_search_agrees() {
 fn the_fields_that_rules_only_compare_are_found() {
     let first_planes =
         |design| ring(design, 5).compared_fields().iter().map(|it| it.start).collect_vec();
-    for design in ["three-bit", "dijkstra-k", "dijkstra-3", "dijkstra-4"] {
+    for design in ["three-bit", "dijkstra-k", "dijkstra-3", "dijkstra-4", "huang"] {
         assert_eq!(first_planes(design), [0], "{design}");
     }
     assert!(first_planes("multi-clock").is_empty());
