@@ -16,6 +16,9 @@ const TABLE_BITS: usize = 12;
 pub struct Legality {
     /// The bits of each [`Counter`].
     widths: Vec<usize>,
+    /// The width that holds N. In a narrower count, the predicate tells no two values apart that
+    /// have its top bit set.
+    exact: usize,
     circuit: Circuit,
     table: Vec<u64>,
 }
@@ -39,7 +42,7 @@ impl Legality {
         let rows =
             |word| (0..bits).map(|bit| ringsmith_gates::column(bit, word)).collect::<Vec<_>>();
         let table = (0..words).map(|word| circuit.evaluate(&rows(word))[0]).collect();
-        Self { widths, circuit, table }
+        Self { widths, exact, circuit, table }
     }
 
     /// The bits of each count. A count that needs more is given as the most that they hold.
@@ -54,7 +57,11 @@ impl Legality {
 
     /// A counter for each count, at zero.
     pub fn counters<L: Lanes>(&self) -> Vec<Counter<L>> {
-        self.widths.iter().map(|&width| Counter::new(width)).collect()
+        let counter = |width| match width == self.exact {
+            true => Counter::exact(width),
+            false => Counter::new(width),
+        };
+        self.widths.iter().copied().map(counter).collect()
     }
 
     /// The predicate, once `counters` have seen every cell.
