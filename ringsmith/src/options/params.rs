@@ -6,6 +6,8 @@ use itertools::Itertools;
 use ringsmith_sim::ring::{Params, RuleFile};
 use ringsmith_sim::typed;
 
+/// The group of options that name Verilog, which only some verbs have.
+pub(super) const SOURCES: &str = "sources";
 const ID: &str = "param";
 const MAX_COMBINATIONS: usize = 4096;
 
@@ -36,10 +38,7 @@ impl clap::Args for ParamOptions {
 impl clap::FromArgMatches for ParamOptions {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let settings = matches.get_many(ID).into_iter().flatten().cloned().collect();
-        Ok(Self {
-            settings,
-            has_verilog: matches.try_contains_id(super::rtl::SOURCES).unwrap_or(false),
-        })
+        Ok(Self { settings, has_verilog: matches.try_contains_id(SOURCES).unwrap_or(false) })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -9,11 +9,8 @@ use ringsmith_testbench::hardware::Hardware;
 use ringsmith_testbench::tools::{FileList, PortMap, StatePath, Verilog};
 
 use super::hardware::HardwareOptions;
-use super::params::ParamOptions;
+use super::params::{ParamOptions, SOURCES};
 use super::values::setting;
-
-/// The group of options that name Verilog, which only some verbs have.
-pub(super) const SOURCES: &str = "sources";
 
 /// The roles of `--port` that may be typed in any letter case. A rule file can add others.
 const ROLES: [&str; 7] = ["clk", "go", "token", "req", "grant", "reset", "reset_n"];

@@ -11,7 +11,7 @@ use ringsmith_sim::table::Table;
 use serde_json::{Value, json};
 
 use super::args::Args;
-use super::marks::Mark;
+use super::mark::Mark;
 use crate::context::{Context, Outcome};
 use crate::options::design::DesignOptions;
 use crate::verdict::election::{ACTIONS_LISTED, ring_options};

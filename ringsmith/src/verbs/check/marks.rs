@@ -6,31 +6,14 @@ use ringsmith_sim::assumptions::Assumptions;
 use ringsmith_sim::progress::{self, Progress};
 use ringsmith_sim::ring::check::chance::rounded;
 use ringsmith_sim::table::Table;
-use serde::Serialize;
 use serde_json::json;
 
 use super::args::{Args, ElectionOptions, RingOptions};
 use super::entries::Entry;
+use super::mark::Mark;
 use super::{election, ring};
 use crate::context::{Context, Outcome};
-
 use crate::output::explain;
-
-/// What one design's searches came to.
-#[derive(Default, Serialize)]
-pub struct Mark {
-    pub verdict: String,
-    pub passed: bool,
-    /// The size at which it fails, or else the largest.
-    pub n: Option<usize>,
-    pub worst_messages: Option<u64>,
-    pub worst_steps: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected_steps: Option<f64>,
-    /// Why it fails, or could not be checked.
-    pub reason: Option<String>,
-    pub assumptions: Assumptions,
-}
 
 /// The verdict on a design that could not be checked.
 const ERROR: &str = "error";

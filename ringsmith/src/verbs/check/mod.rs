@@ -4,6 +4,7 @@ mod args;
 mod chance;
 mod election;
 mod entries;
+mod mark;
 mod marks;
 mod ring;
 

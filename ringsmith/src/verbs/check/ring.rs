@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::args::Args;
 use super::chance;
-use super::marks::Mark;
+use super::mark::Mark;
 use crate::context::{Context, Outcome};
 use crate::options::design::{DesignOptions, read_rules};
 use crate::options::scheduler;

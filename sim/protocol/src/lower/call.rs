@@ -5,6 +5,7 @@ use std::sync::Arc;
 use syn::spanned::Spanned;
 use syn::{Expr, FnArg, Pat};
 
+use super::argument::Argument;
 use super::operation::OPERATIONS;
 use super::place::Place;
 use super::{Exit, Frame, Lowering};
@@ -16,18 +17,6 @@ use crate::types::{Type, Value};
 
 /// The calls that give a signed number below zero in Rust.
 const SUBTRACTIONS: [&str; 3] = ["wrapping_sub", "saturating_sub", "checked_sub"];
-
-/// An argument. That before the dot of a method has been found already, to learn its type.
-pub(super) struct Argument<'e> {
-    pub written: &'e Expr,
-    found: Option<Place>,
-}
-
-impl<'e> From<&'e Expr> for Argument<'e> {
-    fn from(written: &'e Expr) -> Self {
-        Self { written, found: None }
-    }
-}
 
 impl Lowering<'_> {
     pub(super) fn main(&mut self) -> Result<()> {

@@ -3,6 +3,7 @@
 //! This module holds the state and the helpers that emit steps. Its children each handle one
 //! part of the syntax.
 
+mod argument;
 mod call;
 mod condition;
 mod control;

@@ -1,7 +1,7 @@
 //! The node's own operations, which are called like functions.
 
 use super::Lowering;
-use super::call::Argument;
+use super::argument::Argument;
 use crate::error::Result;
 use crate::types::{Type, Value};
 use crate::{Inlet, Note, Operand, Step, Variable};

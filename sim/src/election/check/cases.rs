@@ -8,7 +8,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use ringsmith_protocol::{Operand, Program, Step};
 use smallvec::SmallVec;
 
-use super::conditions::Conditions;
+use super::conditions::{Conditions, near, near_constants};
 use super::{Demands, MAX_CHECK_NODES, THOROUGH_NODES};
 use crate::bits::ones;
 use crate::election::machine::max_word;
@@ -81,19 +81,6 @@ fn rankings(n: usize) -> impl Iterator<Item = Ids> {
     let others = std::iter::repeat_n(0..n as u32, n - 1).multi_cartesian_product();
     let rankings = others.map(|others| std::iter::once(0).chain(others).collect::<Ids>());
     rankings.filter(|ids| ids.iter().all(|&id| id == 0 || ids.contains(&(id - 1))))
-}
-
-/// The program's own numbers and their neighbours, in words up to `max`.
-pub(super) fn near_constants(program: &Program, max: u32) -> impl Iterator<Item = u32> {
-    let constants = program.steps.iter().flat_map(Step::reads).filter_map(|word| match word {
-        Operand::Constant(constant) => Some(constant.into()),
-        _ => None,
-    });
-    constants.flat_map(move |value| near(value, max))
-}
-
-fn near(value: u32, max: u32) -> [u32; 3] {
-    [value.wrapping_sub(1), value, value + 1].map(|value| value & max)
 }
 
 /// Everyone comes first.

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use ringsmith_protocol::Program;
+use ringsmith_protocol::{Operand, Program, Step};
 
-use super::cases::near_constants;
 use super::{Demands, THOROUGH_NODES, Winner};
 use crate::election::machine::max_word;
 
@@ -70,4 +69,17 @@ impl Conditions {
         }
         words.into_iter().map(|word| word | self.marks & DRAW_MARK).collect()
     }
+}
+
+/// The program's own numbers and their neighbours, in words up to `max`.
+pub(super) fn near_constants(program: &Program, max: u32) -> impl Iterator<Item = u32> {
+    let constants = program.steps.iter().flat_map(Step::reads).filter_map(|word| match word {
+        Operand::Constant(constant) => Some(constant.into()),
+        _ => None,
+    });
+    constants.flat_map(move |value| near(value, max))
+}
+
+pub(super) fn near(value: u32, max: u32) -> [u32; 3] {
+    [value.wrapping_sub(1), value, value + 1].map(|value| value & max)
 }
