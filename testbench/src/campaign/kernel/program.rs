@@ -92,7 +92,9 @@ impl Program {
         again: Wire,
         wires: impl Iterator<Item = &'a mut Wire>,
     ) {
-        if self.graph.gates()[again.gate()].operands().next().is_none() {
+        // One gate costs no more than a load, and shows the compiler what model and hardware share.
+        let gates = self.graph.gates();
+        if gates[again.gate()].operands().all(|wire| gates[wire.gate()] == Gate::Input) {
             return;
         }
         let mut copies = FxHashMap::default();
