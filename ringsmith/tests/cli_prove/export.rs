@@ -211,7 +211,7 @@ fn each_figure_says_what_backs_it() {
     assert!(folder.read("datasheet.md").contains("Whatever its flip-flops hold, it returns"));
     assert!(!folder.path("formal/convergence.ys").exists());
 
-    let (folder, summary) = exported("five-state -n 64 --timeout 1");
+    let (folder, summary) = exported("five-state -n 128 --timeout 1");
     assert!(folder.read("datasheet.md").contains("**That is not proved at this size.**"));
     assert!(summary["assumptions"].to_string().contains("not proved to stabilize"));
     assert_eq!(figure(&summary, "worst recovery (go high)")["evidence"], "sampled");

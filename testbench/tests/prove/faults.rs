@@ -148,14 +148,14 @@ fn flip_flops_that_no_output_reads_are_left_out() {
 
 #[test]
 fn running_out_of_memory_is_never_a_verdict() {
-    let design = generated(&ring(18));
+    let design = generated(&ring(26));
     let mut undecided = Vec::new();
     // The engine collects garbage in the background, so where a limit bites varies from run to
     // run. At this size several of these limits leave room for all but convergence.
-    let limits = [15, 17, 19, 20, 21, 22, 23, 30].map(|power| 1 << power);
+    let limits = [32, 512, 2048, 4096, 6144, 8192, 1 << 20].map(|kibibytes| kibibytes << 10);
     for memory in limits {
         match design.prove(Question::default(), Limits { memory, ..Limits::default() }) {
-            Ok(findings) => assert_eq!(findings.bound(Property::Convergence), Some(44)),
+            Ok(findings) => assert_eq!(findings.bound(Property::Convergence), Some(68)),
             Err(ProveError::Undecided { stop: Stop::Memory, property, .. }) => {
                 undecided.push(property)
             }
